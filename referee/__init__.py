@@ -1,0 +1,1 @@
+"""A computer-vision referee and scorekeeper for Nerts."""

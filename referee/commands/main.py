@@ -1,0 +1,22 @@
+"""The `referee` command. Each command imports its stages only when it runs, so that start-up is quick."""
+
+import sys
+
+import typer
+
+from referee.errors import RefereeError
+
+app = typer.Typer(
+    help="A computer-vision referee and scorekeeper for Nerts.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except RefereeError as error:
+        print(f"referee: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Rounds, rulings and standings, as a fold over events. No I/O."""

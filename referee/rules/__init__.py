@@ -1,0 +1,1 @@
+"""Cards, legality, house rules and scoring. No I/O, and no import from the rest of the project."""

@@ -1,0 +1,1 @@
+"""The dashboard's routes. Templates and static files are in web/."""

@@ -1,0 +1,1 @@
+"""The event log, table files and migrations."""

@@ -1,0 +1,1 @@
+"""Drawn decks, scenes, the round simulator, training and export."""

@@ -1,0 +1,1 @@
+"""Pixels to sightings: cards, backs, spreads and arms. Knows nothing of rules or scores."""

@@ -1,0 +1,23 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Skips a test whose needs this machine lacks. CI has them all, so there it fails."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def shared(unavailable):
+    if not (SHARED / "rounds").is_dir():
+        unavailable("needs the photos and rounds in ../shared")
+    return SHARED
