@@ -1,0 +1,76 @@
+"""Writes frames as H.264 that ordinary browsers play and seek in."""
+
+from fractions import Fraction
+from pathlib import Path
+from types import TracebackType
+from typing import IO, Self
+
+import av
+
+from referee.capture.decode import plane_array
+from referee.capture.frames import Frame, Size
+
+TIME_BASE = Fraction(1, 90_000)
+_BT601, _BT709, _LIMITED_RANGE = 6, 1, 1  # FFmpeg's numbers
+
+
+class VideoWriter:
+    """An MP4 whose frames keep their own times, so a variable rate or a gap stays where it was."""
+
+    def __init__(
+        self,
+        target: Path | IO[bytes],
+        size_wh: Size,
+        fps: float = 30,
+        crf: int = 23,
+        preset: str = "veryfast",
+        *,
+        keyframe_every: int = 60,
+        threads: int = 0,
+        live: bool = False,
+    ) -> None:
+        """`fps` is only a hint. `live` holds no frame back and writes in fragments, so a cut-off file still plays."""
+        self.size_wh = size_wh
+        flags = {"movflags": "empty_moov+default_base_moof+frag_keyframe"} if live else {"movflags": "faststart"}
+        name = f"file:{target}" if isinstance(target, Path) else target
+        self._container = av.open(name, "w", format="mp4", container_options=flags)
+        options = {"crf": str(crf), "preset": preset, "g": str(keyframe_every)}
+        if live:
+            options["tune"] = "zerolatency"
+        self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
+        self._stream.width, self._stream.height = size_wh
+        self._stream.pix_fmt = "yuv420p"
+        self._stream.time_base = TIME_BASE
+        codec = self._stream.codec_context
+        codec.time_base, codec.thread_count = TIME_BASE, threads
+        # Untagged, a browser guesses the colours from the picture's size.
+        codec.colorspace, codec.color_range = _BT601, _LIMITED_RANGE
+        codec.color_primaries = codec.color_trc = _BT709
+        self._interval = round(1 / fps / TIME_BASE)
+        self._last_pts = -1
+
+    def write(self, frame: Frame) -> None:
+        """Shown at `frame.t`, and scaled to the video's size."""
+        picture = av.VideoFrame(*self.size_wh, "yuv420p")
+        for plane, values in zip(picture.planes, frame.planes(self.size_wh), strict=True):
+            plane_array(plane)[:] = values
+        picture.pts = self._last_pts = max(round(frame.t / TIME_BASE), self._last_pts + 1)
+        picture.time_base = TIME_BASE
+        self._mux(picture)
+
+    def close(self) -> None:
+        try:
+            self._mux(None)
+        finally:
+            self._container.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None) -> None:
+        self.close()
+
+    def _mux(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(picture):
+            packet.duration = packet.duration or self._interval  # or the last frame would be shown for no time
+            self._container.mux(packet)

@@ -1,0 +1,90 @@
+"""Photos as people bring them: sideways, HEIC, 16-bit, transparent or huge."""
+
+import io
+import warnings
+from pathlib import Path
+from typing import IO
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageOps, UnidentifiedImageError
+
+from referee.arrays import Image
+from referee.errors import BadFile, require_file
+
+MAX_PHOTO_BYTES = 100_000_000
+MAX_PHOTO_PIXELS = 120_000_000
+LONGEST_SIDE = 4096  # enough for any table; a 48-megapixel photo is shrunk to this as it is decoded
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+
+
+def load_photo(path: Path) -> Image:
+    """The upright picture in RGB, at most `LONGEST_SIDE` pixels long."""
+    _check_bytes(require_file(path), path)
+    with path.open("rb") as file:
+        return _decode(file, path)
+
+
+def decode_photo(data: bytes, name: str) -> Image:
+    """The same for an upload. `name` is only for messages."""
+    if not data:
+        raise BadFile(name, "the file is empty")
+    _check_bytes(len(data), name)
+    return _decode(io.BytesIO(data), name)
+
+
+def encode_jpeg(image: Image, quality: int = 85) -> bytes:
+    _, encoded = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), (cv2.IMWRITE_JPEG_QUALITY, quality))
+    return encoded.tobytes()
+
+
+def _check_bytes(size: int, name: Path | str) -> None:
+    if size > MAX_PHOTO_BYTES:
+        raise BadFile(name, f"{size / 1e6:.0f} MB is over the limit of {MAX_PHOTO_BYTES / 1e6:.0f} MB for a photo")
+
+
+def _decode(file: IO[bytes], name: Path | str) -> Image:
+    too_large = BadFile(name, f"the picture is over the limit of {MAX_PHOTO_PIXELS // 1_000_000} megapixels")
+    try:
+        photo = _open(file)
+        if photo.width * photo.height > MAX_PHOTO_PIXELS:
+            raise too_large
+        scale = min(1.0, LONGEST_SIDE / max(photo.size))
+        # A JPEG decodes at half size in a quarter of the time and memory. Allow it to land a little under the limit.
+        photo.draft(None, (int(photo.width * scale * 0.95) or 1, int(photo.height * scale * 0.95) or 1))
+        photo.load()
+        photo = _plain_rgb(ImageOps.exif_transpose(photo))
+        photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+        return np.array(photo)
+    except UnidentifiedImageError:
+        raise BadFile(name, "not a picture that can be read (JPEG, PNG, HEIC, WebP, AVIF, TIFF or BMP)") from None
+    except Pillow.DecompressionBombError:
+        raise too_large from None
+    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+        raise BadFile(name, f"the picture is cut off or damaged ({error})") from None
+
+
+def _open(file: IO[bytes]) -> Pillow.Image:
+    Pillow.init()
+    formats = [each for each in _FORMATS if each in Pillow.OPEN]
+    is_heif = file.read(12)[8:] in _HEIF_BRANDS
+    file.seek(0)
+    if is_heif:
+        import pi_heif
+
+        pi_heif.register_heif_opener()
+        formats.append("HEIF")
+    with warnings.catch_warnings(action="ignore"):  # of odd EXIF, and of sizes under our own limit
+        return Pillow.open(file, formats=formats)
+
+
+def _plain_rgb(photo: Pillow.Image) -> Pillow.Image:
+    if photo.mode.startswith("I"):  # 16-bit gray, which `convert` would clip to white
+        photo = Pillow.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
+    if photo.has_transparency_data:
+        # Mid-gray, so that a cut-out card keeps its edge whether it is white or dark.
+        photo = Pillow.alpha_composite(Pillow.new("RGBA", photo.size, "gray"), photo.convert("RGBA"))
+    return photo if photo.mode == "RGB" else photo.convert("RGB")

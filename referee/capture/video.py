@@ -1,0 +1,177 @@
+"""A recording as timed, upright frames, whatever made it."""
+
+import queue
+import threading
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from referee.capture.decode import to_frame
+from referee.capture.frames import Frame, Size
+from referee.errors import BadFile, require_file
+
+MAX_VIDEO_PIXELS = 8192 * 4352
+_FRAMES_AHEAD = 4
+_SHORTFALL_S = 0.5  # a file that ends this much before its header says is cut off
+# Containers that hold their own pictures. Playlists (HLS, concat) name other files and addresses, so they are left out.
+_OPTIONS = {
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,mpegvideo,flv,asf,ogg,h264,hevc,mjpeg,m4v,mxf,dv,yuv4mpegpipe",
+    "protocol_whitelist": "file",
+}
+
+
+class VideoFile:
+    """Iterate to get frames, timed from the first one. They are decoded a little ahead, on other threads."""
+
+    def __init__(self, path: Path, name: str | None = None) -> None:
+        """`name` stands for the path in messages, for an upload."""
+        self.path = path
+        self.name = name or str(path)
+        self.warning: str | None = None  # set by the end of iteration, when the file is cut off or damaged
+        try:
+            require_file(path)
+        except BadFile as error:
+            raise BadFile(self.name, error.cause) from None
+        with self._open() as container:
+            stream = _picture_stream(container)
+            if stream.width * stream.height > MAX_VIDEO_PIXELS:
+                raise BadFile(self.name, f"{stream.width}×{stream.height} is over the limit of 8K for a video")
+            self.fps = float(stream.average_rate or stream.guessed_rate or 30)
+            self.duration = _stated_duration(container, stream)
+        with closing(self.frames()) as frames:
+            first = next(frames, None)
+        if first is None:
+            raise BadFile(self.name, "the video is cut off or damaged before its first picture")
+        self.first = first
+        self.size_wh: Size = first.size_wh
+
+    def __iter__(self) -> Generator[Frame, None, None]:
+        return _read_ahead(self.frames())
+
+    def frames(self, start: float = 0.0) -> Generator[Frame, None, None]:
+        """The frames from `start` on, without reading ahead."""
+        with self._open() as container:
+            stream = _picture_stream(container)
+            stream.thread_type = "AUTO"
+            aspect = float(stream.sample_aspect_ratio or 1)
+            clock = _Clock(1 / self.fps)
+            damaged: list[av.FFmpegError] = []
+            for decoded in _decode(container, stream, damaged):
+                if (t := clock.time_of(decoded)) >= start:
+                    yield to_frame(decoded, t, aspect)
+        if self.duration and clock.end < self.duration - _SHORTFALL_S:
+            self.warning = f"{self.name}: cut off at {clock.end:.1f} s of {self.duration:.1f} s; using what it holds"
+        elif damaged:
+            self.warning = f"{self.name}: cut off or damaged in places; using the {clock.end:.1f} s that it holds"
+
+    def _open(self) -> InputContainer:
+        try:
+            # The prefix keeps a name with a colon in it from being taken for a protocol.
+            container = av.open(f"file:{self.path}", container_options=_OPTIONS, metadata_errors="ignore")
+        except av.FFmpegError:
+            raise BadFile(self.name, _why_unreadable(self.path)) from None
+        if not container.streams.video or _picture_stream(container).codec_context is None:
+            cause = "its kind of video can't be decoded" if container.streams.video else "it holds no video"
+            container.close()
+            raise BadFile(self.name, cause)
+        return container
+
+
+class _Clock:
+    """Presentation times, counted from the first frame and never going back. Frames without one follow the last."""
+
+    def __init__(self, interval: float) -> None:
+        self._interval = interval
+        self._origin: float | None = None
+        self._last = -interval
+        self.end = 0.0
+
+    def time_of(self, decoded: av.VideoFrame) -> float:
+        t = self._last + self._interval
+        if decoded.pts is not None:
+            if self._origin is None or decoded.time - self._origin < self._last - 1:  # two recordings joined
+                self._origin = decoded.time - t
+            t = max(decoded.time - self._origin, self._last + 0.001)
+        shown_for = float(decoded.duration * decoded.time_base) if decoded.duration and decoded.time_base else 0.0
+        self._last, self.end = t, t + max(shown_for, self._interval)
+        return t
+
+
+def _picture_stream(container: InputContainer) -> av.VideoStream:
+    """Not simply the first: that may be a cover picture."""
+    best = container.streams.best("video")
+    return best if isinstance(best, av.VideoStream) else container.streams.video[0]
+
+
+def _stated_duration(container: InputContainer, stream: av.VideoStream) -> float | None:
+    if container.format.name == "avi" and stream.frames and stream.time_base:  # its duration is cut to fit the file
+        return float(stream.frames * stream.time_base)
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    if tagged := stream.metadata.get("DURATION"):  # Matroska; the container's own figure includes the sound
+        with suppress(ValueError):
+            hours, minutes, seconds = map(float, tagged.split(":"))
+            return hours * 3600 + minutes * 60 + seconds
+    return container.duration / av.time_base if container.duration else None
+
+
+def _decode(
+    container: InputContainer, stream: av.VideoStream, damaged: list[av.FFmpegError]
+) -> Iterator[av.VideoFrame]:
+    """Carries on past damage, and notes it in `damaged`."""
+    try:
+        for packet in container.demux(stream):
+            try:
+                if packet.is_corrupt:
+                    raise av.InvalidDataError(0, "incomplete packet")
+                if packet.size:
+                    yield from stream.decode(packet)
+            except av.FFmpegError as error:
+                damaged[:] = [error]
+    except av.FFmpegError as error:
+        damaged[:] = [error]
+    with suppress(av.FFmpegError):
+        for decoded in stream.decode(None):
+            decoded.time_base = stream.time_base or decoded.time_base
+            yield decoded
+
+
+def _why_unreadable(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(12)
+    if head[4:8] == b"ftyp" and head[8:12] not in (b"heic", b"heix", b"mif1", b"avif"):
+        return "the video is cut off before its index, so nothing in it can be played; copy it again"
+    return "not a video that can be read (MP4, MOV, WebM, MKV, AVI and the like)"
+
+
+def _read_ahead(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
+    ahead: queue.Queue[Frame | BaseException | None] = queue.Queue(_FRAMES_AHEAD)
+    unwanted = threading.Event()
+
+    def read() -> None:
+        try:
+            with closing(frames):
+                for frame in frames:
+                    if unwanted.is_set():
+                        break
+                    ahead.put(frame)
+            ahead.put(None)
+        except BaseException as error:
+            ahead.put(error)
+
+    reader = threading.Thread(target=read, name="decode", daemon=True)
+    reader.start()
+    try:
+        while isinstance(item := ahead.get(), Frame):
+            yield item
+        if item is not None:
+            raise item
+    finally:
+        unwanted.set()
+        with suppress(queue.Empty):  # make room for the reader's last two items
+            while True:
+                ahead.get_nowait()
+        reader.join(5)
