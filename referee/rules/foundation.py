@@ -1,0 +1,46 @@
+"""What may be built on a foundation, and why not."""
+
+from enum import Enum
+
+from referee.rules.cards import ACE, KING, SUIT_NAMES, make_card, pretty, rank_of, successor, suit_of
+
+
+class Fault(Enum):
+    NO_ACE = "no ace"
+    ON_KING = "on a king"
+    WRONG_SUIT = "wrong suit"
+    WRONG_RANK = "wrong rank"
+
+
+def fault_of(top: str | None, card: str) -> Fault | None:
+    """Why `card` may not go on `top`, or None if it may. A `top` of None is the bare table."""
+    if top is None:
+        return None if rank_of(card) == ACE else Fault.NO_ACE
+    if rank_of(top) == KING:
+        return Fault.ON_KING
+    if suit_of(card) != suit_of(top):
+        return Fault.WRONG_SUIT
+    return None if card == successor(top) else Fault.WRONG_RANK
+
+
+def explain(top: str | None, card: str) -> str | None:
+    """The fault in plain words, or None for a legal build."""
+    fault = fault_of(top, card)
+    if fault is None:
+        return None
+    if top is None:
+        return f"a pile must begin with an ace, not {pretty(card)}"
+    build, wanted = f"{pretty(card)} on {pretty(top)}", successor(top)
+    if wanted is None:
+        return f"{build}: nothing goes on a king"
+    if fault is Fault.WRONG_SUIT:
+        return f"{build}: wrong suit, this pile is {SUIT_NAMES[suit_of(top)]}"
+    return f"{build}: wrong rank, this pile needs {pretty(wanted)}"
+
+
+def cards_between(top: str | None, card: str) -> tuple[str, ...] | None:
+    """The cards that, played unseen, would make `card` legal on `top`; None if no cards would."""
+    if top is not None and (suit_of(top) != suit_of(card) or rank_of(card) <= rank_of(top)):
+        return None
+    first = ACE if top is None else rank_of(top) + 1
+    return tuple(make_card(rank, suit_of(card)) for rank in range(first, rank_of(card)))

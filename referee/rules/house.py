@@ -1,0 +1,91 @@
+"""The settings that groups agree on before they start.
+
+The set-up form is drawn from these fields, so a new house rule needs only a field here and its effect in scoring.py.
+"""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_PLAYERS = 12
+MAX_NERTS_PILE = 26
+
+
+def _setting(default: Any, title: str, group: str, *, choices: dict[str, str] | None = None, **details: Any) -> Any:
+    return Field(default, title=title, json_schema_extra={"group": group, "choices": dict(choices or {})}, **details)
+
+
+class HouseRules(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True)
+
+    ends: Literal["target", "rounds", "each_round"] = _setting(
+        "target",
+        "The game ends",
+        "Winning",
+        choices={
+            "target": "when someone reaches the target",
+            "rounds": "after a fixed number of rounds",
+            "each_round": "never: each round stands alone",
+        },
+    )
+    target: int = _setting(100, "Target score", "Winning", ge=1, le=100_000)
+    rounds: int = _setting(10, "Number of rounds", "Winning", ge=1, le=1000, description="For a game of fixed length.")
+    tie: Literal["another_round", "shared"] = _setting(
+        "another_round",
+        "An exact tie for the win",
+        "Winning",
+        choices={"another_round": "play another round", "shared": "the win is shared"},
+    )
+
+    center_points: int = _setting(1, "Points for each card in the center", "Scoring", ge=0, le=100)
+    left_penalty: int = _setting(2, "Points off for each card left", "Scoring", ge=0, le=100)
+    caller_bonus: int = _setting(0, "Bonus for calling Nerts", "Scoring", ge=0, le=1000)
+    king_bonus: int = _setting(0, "Bonus for finishing a foundation", "Scoring", ge=0, le=1000)
+
+    nerts_pile: int = _setting(
+        13, "Cards in the Nerts pile", "Dealing", ge=1, le=MAX_NERTS_PILE, description="A player may have their own."
+    )
+    winner_pile_grows: bool = _setting(False, "A round’s winner deals one more card from then on", "Dealing")
+    stock_turn: Literal[3, 1, "hand"] = _setting(
+        3, "The stock is", "Dealing", choices={"3": "turned in threes", "1": "turned singly", "hand": "held as a hand"}
+    )
+    jokers: bool = _setting(False, "Two wild jokers in each deck", "Dealing")
+    teams: bool = _setting(False, "Teams: partners share a deck, a layout and a score", "Dealing")
+
+    race: Literal["lower_stays", "both_stay"] = _setting(
+        "lower_stays",
+        "A race that nobody can settle",
+        "Disputes",
+        choices={"lower_stays": "the lower card stays", "both_stay": "both stay and both score"},
+    )
+    foul_penalty: int = _setting(
+        0, "Points off for a foul", "Disputes", ge=0, le=1000, description="A foul is normally just taken back."
+    )
+    buried_foul: Literal["count_all", "void_card", "void_above"] = _setting(
+        "count_all",
+        "A foul found buried",
+        "Disputes",
+        choices={
+            "count_all": "count every card",
+            "void_card": "void that card",
+            "void_above": "void it and those above it",
+        },
+    )
+    false_call_penalty: int = _setting(
+        0, "Points off for a false call", "Disputes", ge=0, le=1000, description="The round then resumes."
+    )
+    card_in_air_counts: bool = _setting(False, "A card in the air at the call counts", "Disputes")
+
+    @property
+    def deck_size(self) -> int:
+        return 54 if self.jokers else 52
+
+
+PRESETS = {
+    "Classic": HouseRules(),
+    "Quick": HouseRules(target=50, nerts_pile=10),
+    "Bonuses": HouseRules(target=200, caller_bonus=10, king_bonus=5),
+    "Gentle": HouseRules(target=50, left_penalty=1, nerts_pile=10, stock_turn=1, race="both_stay", tie="shared"),
+    "Strict": HouseRules(foul_penalty=5, false_call_penalty=10, buried_foul="void_above"),
+    "Marathon": HouseRules(target=500, caller_bonus=25, winner_pile_grows=True),
+}

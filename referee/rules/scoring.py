@@ -1,0 +1,72 @@
+"""A round's points, and who has won the game."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from referee.rules.house import HouseRules
+
+
+@dataclass(frozen=True)
+class Hand:
+    """How one player ended a round."""
+
+    center: int
+    left: int | None = None  # None: nobody has said yet
+    called: bool = False
+    kings: int = 0
+    fouls: int = 0
+    false_calls: int = 0
+
+    @property
+    def cards_left(self) -> int | None:
+        return 0 if self.called else self.left
+
+
+def extras(hand: Hand, rules: HouseRules) -> list[tuple[str, int]]:
+    """The bonuses and penalties that apply, each with its name."""
+    every = [
+        ("call", hand.called * rules.caller_bonus),
+        (_counted(hand.kings, "king"), hand.kings * rules.king_bonus),
+        (_counted(hand.fouls, "foul"), -hand.fouls * rules.foul_penalty),
+        (_counted(hand.false_calls, "false call"), -hand.false_calls * rules.false_call_penalty),
+    ]
+    return [(name, points) for name, points in every if points]
+
+
+def score(hand: Hand, rules: HouseRules) -> int | None:
+    """None while the cards left are unknown: they are never taken as zero."""
+    if hand.cards_left is None:
+        return None
+    cards = hand.center * rules.center_points - hand.cards_left * rules.left_penalty
+    return cards + sum(points for _, points in extras(hand, rules))
+
+
+def arithmetic(hand: Hand, rules: HouseRules) -> str:
+    """The sum as it is said at the table: "17 in, 4 left = 9"."""
+    points = score(hand, rules)
+    terms = [f"{hand.center} in", f"{'?' if hand.cards_left is None else hand.cards_left} left"]
+    terms += [f"{name} {signed(extra, plus=True)}" for name, extra in extras(hand, rules)]
+    return f"{', '.join(terms)} = {'?' if points is None else signed(points)}"
+
+
+def signed(points: int, *, plus: bool = False) -> str:
+    """With a real minus sign, which can be seen from across a room."""
+    return (f"{points:+d}" if plus else str(points)).replace("-", "−")
+
+
+def leaders(points: Mapping[str, int]) -> list[str]:
+    best = max(points.values(), default=0)
+    return [player for player, total in points.items() if total == best]
+
+
+def winners(totals: Mapping[str, int], rounds_played: int, rules: HouseRules) -> list[str]:
+    """Who has won with these totals. Nobody, if the game goes on; several, if a tie is shared."""
+    if not totals or rules.ends == "each_round":
+        return []
+    over = rounds_played >= rules.rounds if rules.ends == "rounds" else max(totals.values()) >= rules.target
+    best = leaders(totals)
+    return best if over and (len(best) == 1 or rules.tie == "shared") else []
+
+
+def _counted(number: int, noun: str) -> str:
+    return noun if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,79 @@
+"""Who plays, where they sit, and under which rules."""
+
+import unicodedata
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from referee.rules.house import MAX_NERTS_PILE, MAX_PLAYERS, HouseRules
+
+MAX_NAME_LENGTH = 40
+MAX_CORNERS = 64
+EVERYWHERE = ((0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.0, 1.0))
+
+
+def clean_name(name: str) -> str:
+    """One spelling for a name, however its accents and spaces were typed."""
+    name = " ".join(unicodedata.normalize("NFC", name).split())
+    if not name:
+        raise ValueError("a name can't be empty")
+    if len(name) > MAX_NAME_LENGTH:
+        raise ValueError(f"a name may have at most {MAX_NAME_LENGTH} characters")
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise ValueError("a name can't hold control characters")
+    return name
+
+
+def _encloses_something(corners: tuple[tuple[float, float], ...]) -> tuple[tuple[float, float], ...]:
+    if not 3 <= len(corners) <= MAX_CORNERS:
+        raise ValueError(f"needs 3 to {MAX_CORNERS} corners, not {len(corners)}")
+    edges = zip(corners, (*corners[1:], corners[0]), strict=True)
+    if abs(sum(x0 * y1 - x1 * y0 for (x0, y0), (x1, y1) in edges)) / 2 < 1e-3:
+        raise ValueError("these corners enclose nothing; list them in order around the edge")
+    return corners
+
+
+Fraction = Annotated[float, Field(ge=0, le=1, strict=True)]
+Place = tuple[Fraction, Fraction]
+Name = Annotated[str, AfterValidator(clean_name)]
+Center = Annotated[tuple[Place, ...], AfterValidator(_encloses_something)]
+
+
+class Player(BaseModel):
+    """A player, or a team that shares one deck and one score."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: Name
+    seat: Place | None = None
+    partner_seat: Place | None = None
+    back: Path | None = None
+    nerts_pile: int | None = Field(None, ge=1, le=MAX_NERTS_PILE, strict=True)  # a handicap
+
+    @property
+    def seats(self) -> tuple[tuple[float, float], ...]:
+        """Everywhere that this player's arms enter the picture."""
+        return tuple(seat for seat in (self.seat, self.partner_seat) if seat is not None)
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    center: Center = EVERYWHERE
+    rules: HouseRules = HouseRules()
+    players: tuple[Player, ...] = ()
+
+    @model_validator(mode="after")
+    def _players_are_few_and_distinct(self) -> Self:
+        if len(self.players) > MAX_PLAYERS:
+            raise ValueError(f"at most {MAX_PLAYERS} players or teams can play, not {len(self.players)}")
+        folded = [name.casefold() for name in self.names]
+        for name in self.names:
+            if folded.count(name.casefold()) > 1:
+                raise ValueError(f"two players are named {name}")
+        return self
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(player.name for player in self.players)

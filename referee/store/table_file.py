@@ -1,0 +1,143 @@
+"""Reads and writes table files."""
+
+import codecs
+import json
+import re
+import tomllib
+import unicodedata
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from referee.errors import BadFile, require_file
+from referee.rules.house import HouseRules
+from referee.rules.table import EVERYWHERE, Player, Table
+from referee.rules.validation import first_problem, nearest
+
+__all__ = ["Player", "Table", "format_table", "load_table", "require_backs"]
+
+MAX_BYTES = 1_000_000
+_QUOTED_BACK = re.compile(r'(\bback\s*=\s*)"([^"\r\n]*)"')
+_CURLY_VALUE = re.compile(r"^(\s*\w+\s*=\s*)[“”„‘]([^\r\n\"]*)[”“’]", re.MULTILINE)
+
+
+def load_table(path: Path) -> Table:
+    """Each `back` comes back as a full path. It need not exist: see require_backs."""
+    if require_file(path) > MAX_BYTES:
+        raise BadFile(path, f"too large for a table file (the limit is {MAX_BYTES // 1_000_000} MB)")
+    try:
+        settings = tomllib.loads(_as_toml(_decode(path)))
+    except (ValueError, RecursionError) as error:
+        raise BadFile(path, f"not valid TOML: {error}") from None
+    _refuse_unknown_keys(path, settings)
+    rules = settings.get("rules")
+    if isinstance(rules, dict) and "rounds" in rules and "target" not in rules:
+        rules.setdefault("ends", "rounds")
+    for player in _sections(settings.get("players")):
+        if isinstance(player.get("back"), str):
+            player["back"] = _locate(path.resolve().parent, player["back"])
+    try:
+        return Table.model_validate(settings)
+    except ValidationError as error:
+        raise BadFile(path, first_problem(error)) from None
+
+
+def require_backs(path: Path, table: Table) -> dict[str, Path]:
+    """Every player's picture, for work that can't be done without them all."""
+    if not table.players:
+        raise BadFile(path, "it lists no players")
+    for player in table.players:
+        if player.back is None:
+            raise BadFile(path, f"{player.name} has no `back`, so their cards can't be counted")
+        require_file(player.back)
+    return {player.name: player.back for player in table.players if player.back}
+
+
+def format_table(table: Table) -> str:
+    """The text of a table file, leaving out defaults. Each `back` is written as it is given."""
+    lines = [] if table.center == EVERYWHERE else [f"center = {_value(table.center)}", ""]
+    rules = table.rules.model_dump(exclude_defaults=True)
+    if "rounds" in rules:
+        rules["ends"] = table.rules.ends
+    sections = [("[rules]", rules)] if rules else []
+    sections += [("[[players]]", player.model_dump(exclude_none=True)) for player in table.players]
+    for heading, settings in sections:
+        lines += [heading, *(f"{key} = {_value(value)}" for key, value in settings.items()), ""]
+    return "\n".join(lines)
+
+
+def _value(value: object) -> str:
+    # For strings, numbers, booleans and lists of them, JSON is TOML.
+    return json.dumps(value.as_posix() if isinstance(value, Path) else value, ensure_ascii=False)
+
+
+def _decode(path: Path) -> str:
+    data = path.read_bytes()
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    if b"\0" in data:
+        raise BadFile(path, "this is not a text file")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")  # what older Windows editors call ANSI
+
+
+def _as_toml(text: str) -> str:
+    """Undoes what editors and pasting do, where the meaning is plain."""
+    text = "\n".join(re.split(r"\r\n?", text)).replace("\N{NO-BREAK SPACE}", " ")
+    text = _CURLY_VALUE.sub(r'\1"\2"', text)
+    # TOML would read the \n of "backs\north.jpg" as a new line. Only \uXXXX is still taken as an escape.
+    return _QUOTED_BACK.sub(lambda m: m[1] + '"' + re.sub(r"\\\\|\\(?!u[0-9a-fA-F]{4})", "/", m[2]) + '"', text)
+
+
+def _locate(folder: Path, written: str) -> Path:
+    """Follows a path that may have been written on another system."""
+    path = folder / written.replace("\\", "/")
+    if PureWindowsPath(written).drive and not _exists(path):
+        parts = PureWindowsPath(written).parts[1:]
+        moved = (_respelled(folder, parts[start:]) for start in range(len(parts)))
+        return next(filter(None, moved), path)
+    return path if _exists(path) else _respelled(folder, PureWindowsPath(written).parts) or path
+
+
+def _respelled(folder: Path, parts: tuple[str, ...]) -> Path | None:
+    """Windows and macOS ignore case in file names, and macOS stores accents apart from their letters."""
+
+    def folded(name: str) -> str:
+        return unicodedata.normalize("NFC", name).casefold()
+
+    try:
+        for part in parts:
+            folder = next(entry for entry in folder.iterdir() if folded(entry.name) == folded(part))
+    except (OSError, StopIteration):
+        return None
+    return folder
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return False
+
+
+def _sections(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _refuse_unknown_keys(path: Path, settings: dict[str, Any]) -> None:
+    homes: dict[str, type[BaseModel]] = {"at the top": Table, "under [rules]": HouseRules, "under [[players]]": Player}
+    written = [("at the top", settings)]
+    written += [("under [rules]", rules) for rules in _sections([settings.get("rules")])]
+    written += [("under [[players]]", player) for player in _sections(settings.get("players"))]
+    for where, section in written:
+        for key in section:
+            if key in homes[where].model_fields:
+                continue
+            home = next((place for place, model in homes.items() if key in model.model_fields), None)
+            hint = f"it belongs {home}" if home else f"did you mean `{nearest(key[:60], homes[where].model_fields)}`?"
+            raise BadFile(path, f"unknown key `{key[:60]}` {where}; {hint}")
+    if isinstance(settings.get("players"), dict):
+        raise BadFile(path, "write [[players]], with two brackets, above each player")
