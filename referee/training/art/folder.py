@@ -1,0 +1,48 @@
+"""An artwork folder, laid out as datasets/README.md describes."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image as Pillow
+
+from referee.arrays import Array, Image
+from referee.errors import BadFile
+
+_PICTURES = {".webp", ".png", ".jpg", ".jpeg"}
+
+
+class Artwork:
+    """`leave_out` names decks, back patterns and tables, by the start of their names, to keep for measuring."""
+
+    def __init__(self, folder: Path, leave_out: tuple[str, ...] = ()) -> None:
+        if not (folder / "faces").is_dir():
+            raise BadFile(folder, "not an artwork folder: it has no faces/ (see datasets/README.md)")
+        self.folder, self._leave_out = folder, leave_out
+
+    def decks(self) -> dict[str, dict[str, Image]]:
+        folders = [path for path in self._kept(self.folder / "faces") if path.is_dir()]
+        return {folder.name: self._pictures(folder, "RGB") for folder in folders}
+
+    def backs(self) -> dict[str, Image]:
+        return self._pictures(self.folder / "backs", "RGB")
+
+    def tables(self) -> dict[str, Image]:
+        return self._pictures(self.folder / "tables", "RGB")
+
+    def hands(self) -> dict[str, Array]:
+        """Premultiplied RGBA, fingers up."""
+        return self._pictures(self.folder / "hands", "RGBa")
+
+    def _kept(self, folder: Path) -> list[Path]:
+        return [path for path in sorted(folder.glob("*")) if not path.name.startswith(self._leave_out)]
+
+    def _pictures(self, folder: Path, mode: str) -> dict[str, Array]:
+        pictures = {}
+        for path in self._kept(folder):
+            if path.suffix.lower() in _PICTURES:
+                try:
+                    with Pillow.open(path) as picture:
+                        pictures[path.stem] = np.array(picture.convert("RGBA").convert(mode))
+                except OSError as error:
+                    raise BadFile(path, f"not a readable picture ({error})") from None
+        return pictures

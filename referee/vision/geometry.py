@@ -1,0 +1,55 @@
+"""Cards as four corners, clockwise, with a short side first. A pixel's center is at +0.5."""
+
+import cv2
+import numpy as np
+
+from referee.arrays import Array, Image
+
+ASPECT = 1.4  # a poker card's height over its width; bridge cards are 1.56
+UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+
+
+def card_corners(center: Array | tuple[float, float], width: float, angle: float, aspect: float = ASPECT) -> Array:
+    """`angle` is in radians, clockwise on the picture; 0 is upright."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.asarray((UNIT_SQUARE * (width, width * aspect)) @ np.array([(cos, sin), (-sin, cos)]) + center)
+
+
+def pose(corners: Array) -> tuple[Array, float, float, float]:
+    """The center, width, height and angle of the rectangle nearest to four corners."""
+    across = (corners[1] - corners[0] + corners[2] - corners[3]) / 2
+    down = (corners[3] - corners[0] + corners[2] - corners[1]) / 2
+    angle = np.arctan2(across[1] - down[0], across[0] + down[1])
+    return corners.mean(0), float(np.hypot(*across)), float(np.hypot(*down)), float(angle)
+
+
+def area(corners: Array) -> float:
+    return float(cv2.contourArea(corners.astype(np.float32)))
+
+
+def shared_area(first: Array, second: Array) -> float:
+    return max(0.0, float(cv2.intersectConvexConvex(first.astype(np.float32), second.astype(np.float32))[0]))
+
+
+def project(points: Array, warp: Array) -> Array:
+    return np.asarray(cv2.perspectiveTransform(points.reshape(-1, 1, 2).astype(np.float64), warp)).reshape(points.shape)
+
+
+def warp_between(source: Array, target: Array) -> Array:
+    return cv2.getPerspectiveTransform(source.astype(np.float32), target.astype(np.float32))
+
+
+def cut_upright(image: Image, corners: Array, target: Array, size_wh: tuple[int, int]) -> Image:
+    """A picture of `size_wh` in which `corners` land on `target`. Large cards are averaged down, not sampled."""
+    shrink = int(min(6, max(1, pose(corners)[1] / pose(target)[1] + 0.6)))
+    warp = warp_between(target * shrink - 0.5, corners - 0.5)
+    size = (size_wh[0] * shrink, size_wh[1] * shrink)
+    cut = cv2.warpPerspective(
+        image, warp, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
+    )
+    return cut if shrink == 1 else cv2.resize(cut, size_wh, interpolation=cv2.INTER_AREA)
+
+
+def rescale(image: Image, scale: float) -> Image:
+    size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
