@@ -21,3 +21,12 @@ def shared(unavailable):
     if not (SHARED / "rounds").is_dir():
         unavailable("needs the photos and rounds in ../shared")
     return SHARED
+
+
+@pytest.fixture
+def book(tmp_path):
+    """An empty scorebook."""
+    from referee.store.scorebook import Scorebook
+
+    with Scorebook(tmp_path / "data") as opened:
+        yield opened

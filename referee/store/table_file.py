@@ -19,7 +19,7 @@ __all__ = ["Player", "Table", "format_table", "load_table", "require_backs"]
 
 MAX_BYTES = 1_000_000
 _QUOTED_BACK = re.compile(r'(\bback\s*=\s*)"([^"\r\n]*)"')
-_CURLY_VALUE = re.compile(r"^(\s*\w+\s*=\s*)[“”„‘]([^\r\n\"]*)[”“’]", re.MULTILINE)
+_CURLY_VALUE = re.compile(r"^(\s*\w+\s*=\s*)[“”„\u2018]([^\r\n\"]*)[”“’]", re.MULTILINE)
 
 
 def load_table(path: Path) -> Table:

@@ -1,0 +1,81 @@
+"""Refuses what can't have happened, and says why."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from referee.errors import RefereeError
+from referee.game import events
+from referee.game.sheet import Sheet
+from referee.rules.cards import SUITS
+from referee.rules.scoring import Hand
+from referee.rules.table import Table
+from referee.rules.validation import nearest
+
+MAX_FOULS = 100
+MAX_CHALLENGES = 100
+
+
+class NotFound(RefereeError):
+    """No such game, round or entry."""
+
+
+class Conflict(RefereeError):
+    """Somebody else got there first."""
+
+
+def check_players(names: Iterable[str | None], known: Collection[str]) -> None:
+    for name in names:
+        if name is not None and name not in known:
+            hint = f"did you mean {nearest(name[:60], known)}?" if known else "nobody has been set up yet"
+            raise RefereeError(f"no player is named {name[:60]!r}; {hint}")
+
+
+def check_hands(hands: Mapping[str, Hand], table: Table, pile_sizes: Mapping[str, int] | None = None) -> None:
+    check_players(hands, table.names)
+    sizes = pile_sizes or {player.name: player.nerts_pile or table.rules.nerts_pile for player in table.players}
+    deck = table.rules.deck_size
+    most_kings = len(SUITS) + 2 * table.rules.jokers
+    for name, hand in hands.items():
+        left = hand.left or 0
+        problems = [
+            (hand.center < 0, f"can't have a negative number of cards in the center ({hand.center})"),
+            (left < 0, f"can't have a negative number of cards left ({left})"),
+            (hand.center > deck, f"can't have {hand.center} cards in the center: a deck holds {deck}"),
+            (left > sizes[name], f"can't have {left} cards left: their Nerts pile holds {sizes[name]}"),
+            (hand.called and left > 0, f"called Nerts, so can't have {left} left"),
+            (hand.center + left > deck, f"can't have {hand.center} in and {left} left: a deck holds {deck}"),
+            (not 0 <= hand.kings <= most_kings, f"can't have played {hand.kings} kings"),
+            (not 0 <= hand.fouls <= MAX_FOULS, f"can't have made {hand.fouls} fouls"),
+        ]
+        for found, problem in problems:
+            if found:
+                raise RefereeError(f"{name} {problem}")
+
+
+def check_event(event: events.Event, before: Sheet, after: Sheet, pile_sizes: Mapping[str, int]) -> None:
+    """`after` is the sheet as it would be with the event."""
+    check_players([getattr(event, "player", None)], before.table.names)
+    match event:
+        case events.CountsEntered():
+            named = [*event.center, *event.left, *event.kings, *event.fouls, *event.called]
+            check_players(named, before.table.names)
+            check_hands({name: after.hands[name] for name in named}, after.table, pile_sizes)
+        case events.SpreadCorrected(spread=spread):
+            check_players((card.player for card in spread.cards), before.table.names)
+        case events.PhotoCounted(photo=photo) if photo in {p.photo for p in before.log.every(events.PhotoCounted)}:
+            raise RefereeError("that photo is already in this round's count")
+        case events.PlayRuling(play=play) if play not in {play.id for play in before.plays}:
+            raise NotFound(f"round {before.number} has no play {play}")
+        case events.CardAdded(pile=pile) if not 0 <= pile < 10_000:
+            raise RefereeError(f"there is no pile {pile}")
+        case events.ChallengeSettled(challenge=number) if number not in {c.id for c in before.challenges}:
+            raise NotFound(f"round {before.number} has no challenge {number}")
+        case events.ChallengeRaised() if len(before.challenges) >= MAX_CHALLENGES:
+            raise RefereeError(f"a round can hold {MAX_CHALLENGES} challenges")
+        case events.NertsCalled() | events.FalseCall() | events.Accepted() if before.accepted:
+            raise Conflict(f"round {before.number} is already recorded")
+        case events.FalseCall() if before.phase != "counting":
+            raise Conflict("play has already resumed")
+        case events.Struck() if not before.accepted:
+            raise RefereeError(f"round {before.number} is not recorded yet, so it can't be struck out")
+        case events.Undone(entry=entry) if entry not in {line.id for line in before.record if line.undoable}:
+            raise Conflict("that can't be undone, or already has been")

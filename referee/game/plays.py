@@ -1,0 +1,131 @@
+"""A round's plays once people's rulings and the house rules have had their say."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from referee.game import events
+from referee.game.round_log import RoundLog
+from referee.rules.foundation import cards_between, explain
+from referee.rules.house import HouseRules
+from referee.tracking.report import Pile, Play
+
+IN_THE_AIR_SECONDS = 0.5  # a card that lands this soon after the call had already left the hand
+
+
+@dataclass(frozen=True)
+class RuledPlay(Play):
+    voided: bool = False
+    ruled: bool = False  # a person has had a say in it
+    counts: bool = True  # it scores for its player
+    seen: Play | None = None  # as the camera has it; None for a card that a person added
+
+    @property
+    def is_foul(self) -> bool:
+        return self.verdict == "illegal" and not self.voided and not self.late
+
+
+def play_json(play: Play) -> dict[str, object]:
+    """The public shape of a play."""
+    fields = ("id", "t", "pile", "card", "player", "verdict", "reason", "withdrawn", "joker", "late")
+    extra = ("voided", "ruled", "counts") if isinstance(play, RuledPlay) else ()
+    return {name: getattr(play, name) for name in (*fields, *extra)}
+
+
+def ruled_plays(log: RoundLog, moved_call: float | None) -> tuple[RuledPlay, ...]:
+    """In order of landing."""
+    ruled_on = {ruling.play for ruling in log.every(events.PlayRuling)}
+    seen = [*(play for play in log.dropped.values() if play.id in ruled_on), *log.report.plays]
+    plays = {play.id: RuledPlay(**vars(play), seen=play) for play in seen}
+    for entry in log.standing:
+        if isinstance(entry.event, events.CardAdded):
+            plays[-entry.id] = _added(-entry.id, entry.event, log.report.piles)
+        elif isinstance(entry.event, events.PlayRuling) and entry.event.play in plays:
+            plays[entry.event.play] = _after(entry.event, plays[entry.event.play])
+    if moved_call is not None:
+        plays = {number: replace(play, late=play.t > moved_call) for number, play in plays.items()}
+
+    judged = {ruling.play for ruling in (*log.every(events.FoulUpheld), *log.every(events.FoulDismissed))}
+    call = log.report.ended if moved_call is None else moved_call
+    settled: list[RuledPlay] = []
+    for pile in _by_pile(plays.values()).values():
+        settled += _marked_as_counting(_judged_again(pile, judged), log.table.rules, call)
+    return tuple(sorted(settled, key=lambda play: play.t))
+
+
+def ruled_piles(piles: Iterable[Pile], plays: Iterable[RuledPlay]) -> tuple[Pile, ...]:
+    """The camera's piles, rebuilt where a person has changed a card."""
+    result = {pile.id: pile for pile in piles}
+    for number, pile_plays in _by_pile(plays).items():
+        if any(_changes_the_pile(play) for play in pile_plays) or number not in result:
+            cards = tuple(play.card for play in pile_plays if not (play.withdrawn or play.voided or play.late))
+            result[number] = replace(result.get(number, Pile(number, *pile_plays[0].place, ())), cards=cards)
+    return tuple(result.values())
+
+
+def _by_pile(plays: Iterable[RuledPlay]) -> dict[int, list[RuledPlay]]:
+    piles: dict[int, list[RuledPlay]] = {}
+    for play in sorted(plays, key=lambda play: play.t):
+        piles.setdefault(play.pile, []).append(play)
+    return piles
+
+
+def _added(play_id: int, added: events.CardAdded, piles: Iterable[Pile]) -> RuledPlay:
+    place = next(((pile.x, pile.y) for pile in piles if pile.id == added.pile), (0.5, 0.5))
+    return RuledPlay(play_id, added.t, added.pile, added.card, added.player, "legal", place=place, ruled=True)
+
+
+def _after(ruling: events.PlayRuling, play: RuledPlay) -> RuledPlay:
+    play = replace(play, ruled=True)
+    match ruling:
+        case events.FoulUpheld():
+            reason = play.reason if play.verdict == "illegal" else None
+            return replace(play, verdict="illegal", reason=reason or "ruled a foul")
+        case events.FoulDismissed():
+            return replace(play, verdict="legal", reason=None)
+        case events.CardGiven(player=player):
+            return replace(play, player=player)
+        case events.CardCorrected(card=card):
+            return replace(play, card=card)
+        case _:
+            return replace(play, voided=True)
+
+
+def _changes_the_pile(play: RuledPlay) -> bool:
+    return play.seen is None or play.voided or play.card != play.seen.card or play.late != play.seen.late
+
+
+def _judged_again(pile: list[RuledPlay], judged_by_people: set[int]) -> list[RuledPlay]:
+    """A corrected card is judged afresh. Cards above it can be cleared by the correction, but never accused."""
+    result, top, changed_below = [], None, False
+    for play in pile:
+        corrected = play.seen is None or play.card != play.seen.card
+        if play.id not in judged_by_people:
+            reason = explain(top, play.card)
+            if reason is None and (corrected or (changed_below and play.verdict != "unseen")):
+                play = replace(play, verdict="legal", reason=None)
+            elif corrected and play.card == top:
+                play = replace(play, verdict="race", reason=None)
+            elif corrected:
+                play = replace(play, verdict="unsure" if cards_between(top, play.card) else "illegal", reason=reason)
+        changed_below = changed_below or corrected or play.voided
+        if not (play.withdrawn or play.voided or play.verdict == "illegal"):
+            top = play.card
+        result.append(play)
+    return result
+
+
+def _marked_as_counting(pile: list[RuledPlay], rules: HouseRules, call: float | None) -> list[RuledPlay]:
+    result, above_a_foul = [], False
+    for play in pile:
+        lies_there = not (play.withdrawn or play.voided)
+        in_the_air = call is not None and play.t <= call + IN_THE_AIR_SECONDS
+        foul = lies_there and play.verdict == "illegal"
+        lost = (
+            (play.late and not (in_the_air and rules.card_in_air_counts))
+            or (play.verdict == "race" and rules.race == "lower_stays")
+            or (foul and rules.buried_foul != "count_all")
+            or (above_a_foul and rules.buried_foul == "void_above")
+        )
+        above_a_foul = above_a_foul or foul
+        result.append(replace(play, counts=lies_there and not lost))
+    return result

@@ -1,0 +1,129 @@
+"""Who changed what, in plain words."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from referee.game import events
+from referee.game.plays import RuledPlay
+from referee.game.round_log import RoundLog
+from referee.rules.cards import pretty
+from referee.rules.house import HouseRules
+from referee.rules.table import Table
+
+
+@dataclass(frozen=True)
+class Line:
+    id: int
+    at: float
+    author: str
+    text: str
+    clip: tuple[float, float] | None = None
+    undone: bool = False
+    undoable: bool = False
+    is_ruling: bool = False
+
+
+def clock(seconds: float) -> str:
+    """ "1:07"."""
+    return f"{int(seconds // 60)}:{int(seconds % 60):02d}"
+
+
+def round_record(log: RoundLog, plays: Iterable[RuledPlay]) -> tuple[Line, ...]:
+    cards = {play.id: pretty((play.seen or play).card) for play in plays}
+    standing = {entry.id for entry in log.standing}
+    lines: dict[int, Line] = {}
+    table = None
+    for entry in log.entries:
+        event = entry.event
+        if isinstance(event, events.TableSet):
+            # Changes made before anything else happened are the game's news, not this round's.
+            text = table_changes(table, event.table) if table and lines else ""
+            table = event.table
+        elif isinstance(event, events.Undone):
+            text = f"undid “{lines[event.entry].text}”"
+        else:
+            text = _describe(event, cards)
+        if text:
+            undone = entry.id not in standing
+            undoable = isinstance(event, events.Undoable) and not undone
+            ruling = event if isinstance(event, events.Ruling) else None
+            clip = ruling.clip if ruling else None
+            lines[entry.id] = Line(entry.id, entry.at, entry.author, text, clip, undone, undoable, ruling is not None)
+    return tuple(lines.values())
+
+
+def table_changes(old: Table, new: Table) -> str:
+    changes = [f"added {name}" for name in new.names if name not in old.names]
+    changes += [f"took out {name}" for name in old.names if name not in new.names]
+    pairs = [(before, after) for before in old.players for after in new.players if before.name == after.name]
+    if any(before.seats != after.seats for before, after in pairs):
+        changes.append("changed seats")
+    if any(before.back != after.back for before, after in pairs):
+        changes.append("changed decks")
+    changes += [
+        f"set {after.name}’s Nerts pile to {after.nerts_pile or 'the usual'}"
+        for before, after in pairs
+        if before.nerts_pile != after.nerts_pile
+    ]
+    changes += [
+        f"changed {key} from {getattr(old.rules, key)} to {getattr(new.rules, key)}".replace("_", " ")
+        for key in HouseRules.model_fields
+        if getattr(old.rules, key) != getattr(new.rules, key)
+    ]
+    return "; ".join([*changes, *(["redrew the center"] if old.center != new.center else [])])
+
+
+def _describe(event: events.Event, cards: Mapping[int, str]) -> str:
+    card = cards.get(event.play, "a card") if isinstance(event, events.PlayRuling) else ""
+    match event:
+        case events.NertsCalled(player=player):
+            return f"called Nerts for {player}" if player else "stopped play"
+        case events.FalseCall(player=player):
+            return f"resumed play after a false call by {player}" if player else "resumed play"
+        case events.CountsEntered():
+            return _describe_counts(event)
+        case events.PhotoCounted(tally=tally):
+            return f"added a photo of {tally.found} backs"
+        case events.SpreadCorrected(spread=spread):
+            return f"checked a spread: {len(spread.cards)} cards"
+        case events.EstimateChosen():
+            return "set the count aside, to score from the plays"
+        case events.ChallengeRaised(t=t, note=note):
+            return f"raised a challenge at {clock(t)}" + (f": {note}" if note else "")
+        case events.ChallengeSettled():
+            return "settled a challenge"
+        case events.Accepted():
+            return "accepted the round"
+        case events.Struck():
+            return "struck the round out"
+        case events.FoulUpheld():
+            return f"upheld the foul on {card}"
+        case events.FoulDismissed():
+            return f"dismissed the foul on {card}"
+        case events.CardGiven(player=player):
+            return f"gave {card} to {player}"
+        case events.CardCorrected():
+            return f"corrected {card} to {pretty(event.card)}"
+        case events.CardVoided():
+            return f"voided {card}"
+        case events.CardAdded(player=player):
+            return f"added {pretty(event.card)} at {clock(event.t)}" + (f" for {player}" if player else "")
+        case events.CallMoved(t=t):
+            return f"moved the call to {clock(t)}.{int(t * 10) % 10}"
+        case _:
+            return ""
+
+
+def _describe_counts(entered: events.CountsEntered) -> str:
+    said: dict[str, list[str]] = {}
+    for noun, numbers in (
+        ("in", entered.center),
+        ("left", entered.left),
+        ("kings", entered.kings),
+        ("fouls", entered.fouls),
+    ):
+        for player, number in numbers.items():
+            said.setdefault(player, []).append(f"“{noun}” cleared" if number is None else f"{number} {noun}")
+    for player, called in entered.called.items():
+        said.setdefault(player, []).append("called" if called else "did not call")
+    return "entered " + ("; ".join(f"{player}: {', '.join(parts)}" for player, parts in said.items()) or "nothing")

@@ -1,0 +1,91 @@
+"""The data folder: what is kept where, and the lock that keeps a second referee out."""
+
+import hashlib
+import os
+import sqlite3
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from referee.errors import BadFile
+
+
+def default_folder() -> Path:
+    return platformdirs.user_data_path("nerts-referee", appauthor=False)
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    root: Path
+
+    @property
+    def database(self) -> Path:
+        return self.root / "games.sqlite"
+
+    @property
+    def table_file(self) -> Path:
+        return self.root / "last-table.toml"
+
+    @property
+    def video(self) -> Path:
+        return self.root / "video"
+
+    @property
+    def taught(self) -> Path:
+        return self.root / "taught"
+
+    def photos(self, round_key: str) -> Path:
+        return self.root / "photos" / round_key
+
+    def keep_back(self, picture: bytes, suffix: str) -> Path:
+        """Returns the path relative to the folder, so that the folder can be moved."""
+        return keep(self.root / "backs", picture, suffix).relative_to(self.root)
+
+
+def keep(folder: Path, data: bytes, suffix: str) -> Path:
+    """Stores bytes under a name made from them, so that the same bytes always get the same file."""
+    path = folder / (hashlib.sha256(data).hexdigest()[:16] + suffix)
+    if not path.exists():
+        write_whole(path, data)
+    return path
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """After a crash the file is either as it was, or complete."""
+    partial = path.with_name(f"{path.name}.{os.urandom(4).hex()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        partial.unlink(missing_ok=True)
+        raise BadFile(path, f"can't be written ({error.strerror})") from None
+
+
+class FolderLock:
+    """SQLite's file lock works on every system, and dies with its process, so no stale lock is ever left."""
+
+    def __init__(self, root: Path) -> None:
+        try:
+            root.mkdir(parents=True, exist_ok=True)
+        except FileExistsError:
+            raise BadFile(root, "this is a file, not a folder") from None
+        except OSError as error:
+            raise BadFile(root, f"the folder can't be made ({error.strerror})") from None
+        try:
+            self._held = sqlite3.connect(root / "lock", timeout=0.5, isolation_level=None, check_same_thread=False)
+            self._held.execute("PRAGMA journal_mode = OFF")
+            self._held.execute("BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise BadFile(
+                    root, "another referee is using this folder; stop it, or choose another with --data"
+                ) from None
+            raise BadFile(root / "lock", f"can't be locked ({error})") from None
+
+    def release(self) -> None:
+        self._held.close()

@@ -1,0 +1,153 @@
+"""The log and its folds, kept in step: a change is written, and only then seen, one at a time."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from referee.game import events
+from referee.game.checks import NotFound
+from referee.game.events import Entry, Event
+from referee.game.renames import with_current_names
+from referee.game.round_log import RoundLog
+from referee.game.sheet import Sheet
+from referee.game.standings import Game
+from referee.rules.table import Table
+from referee.store.folder import DataFolder, FolderLock
+from referee.store.log import EventLog
+
+_SHEETS_KEPT = 4  # the open round and those being looked at; the rest stay on disk, so memory stays flat
+
+
+class Ledger(ABC):
+    """Safe to share between threads. What it hands out never changes afterwards."""
+
+    def __init__(self, root: Path) -> None:
+        self.folder = DataFolder(root.absolute())
+        self.version = 0  # grows with every change
+        self._lock = threading.RLock()
+        self._writing = False
+        self._game = Game("", 0.0)
+        self._sheets: dict[str, Sheet] = {}
+        self._renames: list[Entry] = []
+        with ExitStack() as opened:
+            opened.callback(FolderLock(root).release)
+            self._log = EventLog(root / self.folder.database.name)
+            opened.callback(self._log.close)
+            self._load_latest()
+            self._ensure_a_game()
+            self.sheet()
+            self._opened = opened.pop_all()
+
+    @abstractmethod
+    def _ensure_a_game(self) -> None:
+        """Called once the log is open, which may be for the first time."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._opened.close()
+
+    @property
+    def game(self) -> Game:
+        with self._lock:
+            return self._game
+
+    def sheet(self, number: int | None = None) -> Sheet:
+        """A recorded round, or the open one."""
+        with self._lock:
+            if number is None or number == self._game.open_number:
+                return self.sheet_by_key(self._game.open_key)
+            if not 1 <= number < self._game.open_number:
+                raise NotFound(f"there is no round {number}; this is round {self._game.open_number}")
+            return self.sheet_by_key(self._game.rounds[number - 1].key)
+
+    def sheet_by_key(self, key: str) -> Sheet:
+        with self._lock:
+            number = next((played.number for played in self._game.rounds if played.key == key), self._game.open_number)
+            sheet = self._sheets.pop(key, None) or Sheet(
+                RoundLog(key).extended(self._entries(self._game.id, key)), number
+            )
+            self._sheets[key] = sheet if sheet.number == number else Sheet(sheet.log, number)
+            if len(self._sheets) > _SHEETS_KEPT:
+                del self._sheets[next(iter(self._sheets))]
+            return self._sheets[key]
+
+    def games(self) -> list[Game]:
+        """Every game in the folder, newest first."""
+        with self._lock:
+            games = [self._read_game(game, created) for game, created in self._log.games().items()]
+        return sorted(games, key=lambda game: -game.created)
+
+    def game_by_id(self, game: str) -> Game:
+        with self._lock:
+            created = self._log.games().get(game)
+            if created is None:
+                raise NotFound("there is no such game")
+            return self._read_game(game, created)
+
+    def playable(self, table: Table) -> Table:
+        """The table with full paths to its backs, as the vision code needs them."""
+        players = [p.model_copy(update={"back": p.back and self.folder.root / p.back}) for p in table.players]
+        return table.model_copy(update={"players": tuple(players)})
+
+    def setting(self, key: str) -> Any:
+        with self._lock:
+            return self._log.setting(key)
+
+    def set_setting(self, key: str, value: object) -> None:
+        with self.changing():
+            self._log.set_setting(key, value)
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Makes everything inside one change: all of it is stored, or none. May be nested."""
+        with self._lock:
+            if self._writing:
+                yield
+                return
+            before = self._game, dict(self._sheets), self._renames
+            self._writing = True
+            try:
+                with self._log.transaction():
+                    yield
+                self.version += 1
+            except BaseException:
+                self._game, self._sheets, self._renames = before
+                raise
+            finally:
+                self._writing = False
+
+    def _append(self, key: str | None, event: Event, author: str) -> Entry:
+        sheet = self.sheet_by_key(key) if key else None
+        entry = self._log.append(self._game.id, key, event, author)
+        if sheet:
+            self._sheets[sheet.key] = Sheet(sheet.log.extended([entry]), sheet.number)
+        else:
+            self._game = self._game.extended([entry])
+        return entry
+
+    def _load_latest(self) -> None:
+        game, created = next(iter(self._log.games().items()), ("", 0.0))
+        self._game, self._sheets, self._renames = self._read_game(game, created), {}, self._renames_in(game)
+
+    def _read_game(self, game: str, created: float) -> Game:
+        entries = self._log.entries(game, None)
+        return Game(game, created).extended(with_current_names(entries, _renames_among(entries)))
+
+    def _renames_in(self, game: str) -> list[Entry]:
+        return _renames_among(self._log.entries(game, None))
+
+    def _entries(self, game: str, key: str) -> list[Entry]:
+        return with_current_names(self._log.entries(game, key), self._renames)
+
+
+def _renames_among(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if isinstance(entry.event, events.PlayerRenamed)]

@@ -1,0 +1,49 @@
+"""Short ways to write tables and rounds."""
+
+from referee.rules.foundation import explain
+from referee.rules.house import HouseRules
+from referee.rules.table import Player, Table
+from referee.tracking.report import CountedCard, Pile, Play, RoundReport, Spread, Tally
+
+NAMES = {"N": "North", "E": "East", "S": "South", "W": "West", "?": None}
+
+
+def table_of(*names, **rules):
+    return Table(players=[Player(name=name) for name in names or ("North", "South")], rules=HouseRules(**rules))
+
+
+def report_of(*piles, counted=False, **details):
+    """A pile reads "AS:N 2S:S 2S:N-", where "-" marks a card taken back. Ids and times count from 1."""
+    plays, built = [], []
+    for number, text in enumerate(piles, start=1):
+        cards, top, place = [], None, (number / 10, 0.5)
+        for word in text.split():
+            card, seat = word.rstrip("-").split(":")
+            reason = None if card == top else explain(top, card)
+            verdict = "race" if card == top else "illegal" if reason else "legal"
+            t, withdrawn = len(plays) + 1, word.endswith("-")
+            plays.append(
+                Play(t, t, number, card, NAMES[seat], verdict, reason, withdrawn, owner_counted=counted, place=place)
+            )
+            cards += [] if withdrawn else [card]
+            top = card if verdict == "legal" and not withdrawn else top
+        built.append(Pile(number, *place, tuple(cards)))
+    return RoundReport(**{"phase": "playing", "started": 1.0, **details}, piles=tuple(built), plays=tuple(plays))
+
+
+def spread_of(owners, number=1, **details):
+    def strip(index):
+        x, y = 0.1 + index * 0.03, number * 0.2
+        return (x, y), (x + 0.03, y), (x + 0.03, y + 0.15), (x, y + 0.15)
+
+    cards = tuple(CountedCard(NAMES[seat], strip(index)) for index, seat in enumerate(owners))
+    return Spread(number, 1.0, cards, 0.1 + len(owners) * 0.015, number * 0.2 + 0.07, **details)
+
+
+def tally_of(*spreads, expected=None, **details):
+    """A spread reads "NNS", or is a Spread."""
+    spreads = tuple(s if isinstance(s, Spread) else spread_of(s, number) for number, s in enumerate(spreads, start=1))
+    owners = [card.player for spread in spreads for card in spread.cards]
+    center = {name: owners.count(name) for name in NAMES.values() if name in owners and name}
+    sure = None not in owners and expected in (None, len(owners)) and not any(spread.doubt for spread in spreads)
+    return Tally(center, owners.count(None), sure, expected, spreads, **details)

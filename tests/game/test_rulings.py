@@ -1,0 +1,201 @@
+"""Rounds as the camera reports them, and what rulings and house rules make of them."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.errors import RefereeError
+from referee.game import events
+from referee.game.observations import applied, difference
+from referee.tracking.report import RoundReport
+from tests.game.builders import report_of, spread_of, table_of, tally_of
+
+
+@pytest.fixture
+def watch(book):
+    def watch(report, **rules):
+        book.set_table(table_of(**rules), "Host")
+        book.observe(book.game.open_key, report)
+
+    return watch
+
+
+def center(book):
+    return tuple(hand.center for hand in book.sheet(1).hands.values())
+
+
+def rule(book, event):
+    return book.record(1, event, "Host")
+
+
+@pytest.mark.parametrize(
+    ("pile", "rules", "counts"),
+    [
+        ("AS:N 2S:S 2S:N- 3S:?", {}, (1, 1)),
+        ("AS:N 2S:S 2S:N", {}, (1, 1)),
+        ("AS:N 2S:S 2S:N", {"race": "both_stay"}, (2, 1)),
+        ("AS:N 5H:S 2S:N", {}, (2, 1)),
+        ("AS:N 5H:S 2S:N", {"buried_foul": "void_card"}, (2, 0)),
+        ("AS:N 5H:S 2S:N", {"buried_foul": "void_above"}, (1, 0)),
+        ("AS:N 5H:S- 2S:N", {"buried_foul": "void_above"}, (2, 0)),
+    ],
+)
+def test_which_cards_score(book, watch, pile, rules, counts):
+    watch(report_of(pile), **rules)
+    assert center(book) == counts
+    assert set(book.sheet().sources.values()) == {"estimated"}
+
+
+def test_a_foul_costs_its_penalty_until_it_is_dismissed(book, watch):
+    watch(report_of("AS:N 5H:S-"), foul_penalty=5)
+    book.accept(1, "Host", events.CountsEntered(left={"North": 0, "South": 0}))
+    assert book.game.totals["South"] == -5
+    ruling = rule(book, events.FoulDismissed(play=2, clip=(1, 3)))
+    assert book.game.totals["South"] == 0
+    book.undo(ruling, "Host")
+    assert book.game.totals["South"] == -5
+    dismissal, undoing = book.sheet(1).record[-2:]
+    assert (dismissal.text, dismissal.clip, dismissal.undone) == ("dismissed the foul on 5♥", (1, 3), True)
+    assert undoing.text == "undid “dismissed the foul on 5♥”"
+    with pytest.raises(RefereeError, match="already has been"):
+        book.undo(ruling, "Host")
+
+
+def test_a_ruling_outranks_later_readings_even_one_that_drops_the_play(book, watch):
+    watch(report_of("AS:N 2S:N"))
+    rule(book, events.CardGiven(play=2, player="South"))
+    watch(report_of("AS:N 2S:?"))
+    assert center(book) == (1, 1)
+    watch(report_of("AS:N"))
+    assert center(book) == (1, 1)
+
+
+def test_a_play_that_is_revised_away_is_gone(book, watch):
+    watch(report_of("AS:N 2S:N"))
+    watch(report_of("AS:N"))
+    assert [play.card for play in book.sheet().plays] == ["AS"]
+
+
+def test_correcting_a_card_clears_it_and_the_card_above(book, watch):
+    watch(report_of("AS:N 2C:S 3S:N"))
+    assert [play.verdict for play in book.sheet().plays] == ["legal", "illegal", "illegal"]
+    rule(book, events.CardCorrected(play=2, card="2s"))
+    assert [play.verdict for play in book.sheet().plays] == ["legal"] * 3
+    assert book.sheet().piles[0].cards == ("AS", "2S", "3S")
+
+
+def test_adding_the_missing_card_and_voiding_it_again(book, watch):
+    watch(report_of("AS:N 3S:N"))
+    added = rule(book, events.CardAdded(pile=1, card="2S", player="South", t=1.5))
+    assert (book.sheet().piles[0].cards, center(book)) == (("AS", "2S", "3S"), (2, 1))
+    assert not any(play.is_foul for play in book.sheet().plays)
+    rule(book, events.CardVoided(play=-added))
+    assert center(book) == (2, 0)
+
+
+@pytest.mark.parametrize(("in_air", "counts"), [(False, (1, 1)), (True, (2, 1))])
+def test_moving_the_call_makes_plays_late(book, watch, in_air, counts):
+    watch(report_of("AS:N 2S:S 3S:N 4S:S", ended=5.0), card_in_air_counts=in_air)
+    rule(book, events.CallMoved(t=2.8))
+    assert [play.late for play in book.sheet().plays] == [False, False, True, True]
+    assert (center(book), book.sheet().piles[0].cards) == (counts, ("AS", "2S"))
+
+
+def test_a_false_call_resumes_the_same_round(book, watch):
+    watch(report_of("AS:N"), false_call_penalty=10)
+    rule(book, events.NertsCalled(player="North"))
+    rule(book, events.CountsEntered(left={"South": 4}))
+    assert book.sheet().phase == "counting"
+    rule(book, events.FalseCall(player="North"))
+    assert (book.sheet().phase, book.sheet().scores) == ("playing", {"North": None, "South": None})
+    rule(book, events.CountsEntered(left={"North": 1}))
+    assert book.sheet().scores["North"] == 1 - 2 - 10
+
+
+def test_the_count_replaces_the_estimate_and_typing_replaces_both(book, watch):
+    watch(report_of("AS:N 2S:N 3S:?", tally=tally_of("NSS", expected=3)))
+    assert (center(book), book.sheet().count.sure) == ((1, 2), True)
+    rule(book, events.CountsEntered(center={"North": 7}))
+    assert (center(book), book.sheet().sources) == ((7, 2), {"North": "typed", "South": "counted"})
+    rule(book, events.CountsEntered(center={"North": None}))
+    rule(book, events.EstimateChosen())
+    assert center(book) == (2, 0)
+
+
+def test_a_corrected_spread_survives_a_recount(book, watch):
+    watch(report_of("AS:N 2S:N 3S:S", tally=tally_of("N?", expected=3)))
+    assert (book.sheet().count.found, book.sheet().count.sure) == (2, False)
+    rule(book, events.SpreadCorrected(spread=spread_of("NNS")))
+    watch(report_of("AS:N 2S:N 3S:S", tally=tally_of("SS", expected=3)))
+    assert (center(book), book.sheet().count.sure, book.sheet().count.doubts) == ((2, 1), True, ())
+
+
+def test_a_correction_that_does_not_add_up_stays_unsure(book, watch):
+    watch(report_of("AS:N 2S:N 3S:S", tally=tally_of("NNS", expected=3)))
+    rule(book, events.SpreadCorrected(spread=spread_of("NN")))
+    assert not book.sheet().count.sure
+    assert book.sheet().count.doubts == ("The foundations held 3 cards, and 2 backs were found.",)
+
+
+@pytest.mark.parametrize("backs", ["NSN", "NN"])
+def test_a_void_card_comes_off_the_count_once_whether_or_not_it_was_taken_out(book, watch, backs):
+    watch(report_of("AS:N 5H:S 2S:N", tally=tally_of(backs, expected=3)), buried_foul="void_card")
+    assert center(book) == (2, 0)
+
+
+@pytest.mark.parametrize(
+    ("pile", "counted", "counts"),
+    [("AS:N 2S:N", True, (1, 1)), ("AS:N 2S:N 2S:S-", False, (1, 1)), ("AS:N 2S:N", False, (2, 0))],
+)
+def test_giving_a_card_away_moves_a_counted_point_only_when_its_back_is_known(book, watch, pile, counted, counts):
+    watch(report_of(pile, counted=counted, tally=tally_of("NN", expected=2)))
+    rule(book, events.CardGiven(play=2, player="South"))
+    assert center(book) == counts
+
+
+def test_photos_are_added_up_and_each_counts_once(book, watch):
+    watch(RoundReport())
+    rule(book, events.PhotoCounted(photo="a.jpg", tally=tally_of("NNS")))
+    second = rule(book, events.PhotoCounted(photo="b.jpg", tally=tally_of("SS")))
+    with pytest.raises(RefereeError, match="already in"):
+        rule(book, events.PhotoCounted(photo="a.jpg", tally=tally_of("NNS")))
+    assert center(book) == (2, 3)
+    book.undo(second, "Host")
+    assert center(book) == (2, 1)
+
+
+def test_the_king_bonus_goes_to_whoever_finished_the_pile(book, watch):
+    ranks = "A 2 3 4 5 6 7 8 9 10 J Q"
+    watch(report_of(" ".join(f"{rank}H:N" for rank in ranks.split()) + " KH:S", "AS:N KS:N-"), king_bonus=5)
+    rule(book, events.CountsEntered(left={"North": 0, "South": 0}))
+    assert book.sheet().scores == {"North": 13, "South": 6}
+
+
+def test_the_camera_has_no_say_once_a_round_is_accepted(book, watch):
+    key = book.game.open_key
+    watch(report_of("AS:N"))
+    book.accept(1, "Host")
+    book.observe(key, report_of("AS:N 2S:N"))
+    assert center(book) == (1, 0)
+
+
+def test_a_hand_passing_over_a_pile_is_not_logged():
+    report = report_of("AS:N")
+    hidden = replace(report, piles=(replace(report.piles[0], state="hidden", x=0.101),), notices=("a head",))
+    assert difference(report, hidden) is None
+
+
+piles = st.lists(st.sampled_from(["AS:N", "2S:S", "2S:N-", "3S:?", "9D:S"]), min_size=1, max_size=4).map(" ".join)
+tallies = st.none() | st.lists(st.text("NS?", min_size=1, max_size=3), max_size=2).map(lambda s: tally_of(*s))
+reports = st.builds(lambda piles, tally: report_of(*piles, tally=tally), st.lists(piles, max_size=3), tallies)
+
+
+@given(st.lists(reports, max_size=5))
+def test_logged_differences_rebuild_any_run_of_reports(run):
+    rebuilt = RoundReport()
+    for report in run:
+        if change := difference(rebuilt, report):
+            rebuilt = applied(rebuilt, events.EVENTS.validate_json(change.model_dump_json()))
+        assert rebuilt == report
