@@ -1,6 +1,7 @@
 """Turns whatever a decoder gives into upright frames."""
 
 import struct
+from typing import cast
 
 import av
 import cv2
@@ -30,7 +31,8 @@ def to_frame(decoded: av.VideoFrame, t: float, pixel_aspect: float = 1.0) -> Fra
 
 def plane_array(plane: VideoPlane) -> Array:
     """A view of the plane's memory, without the padding at the end of each row."""
-    return np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+    memory = np.frombuffer(cast(memoryview, plane), np.uint8)
+    return memory.reshape(-1, plane.line_size)[: plane.height, : plane.width]
 
 
 def _display_matrix(decoded: av.VideoFrame) -> tuple[int, int, int, int]:

@@ -29,14 +29,16 @@ class VideoWriter:
         threads: int = 0,
         live: bool = False,
     ) -> None:
-        """`fps` is only a hint. `live` holds no frame back and writes in fragments, so a cut-off file still plays."""
+        """`fps` is only a hint. `live` keeps frames in order and holds none back, so they can be cut anywhere."""
         self.size_wh = size_wh
-        flags = {"movflags": "empty_moov+default_base_moof+frag_keyframe"} if live else {"movflags": "faststart"}
-        name = f"file:{target}" if isinstance(target, Path) else target
-        self._container = av.open(name, "w", format="mp4", container_options=flags)
+        if isinstance(target, Path):
+            self._container = av.open(f"file:{target}", "w", "mp4", container_options={"movflags": "faststart"})
+        else:
+            self._container = av.open(target, "w", "mp4")
         options = {"crf": str(crf), "preset": preset, "g": str(keyframe_every)}
         if live:
-            options["tune"] = "zerolatency"
+            # Stitchable: the same headers whatever the content, so that files can be joined without encoding again.
+            options |= {"tune": "zerolatency", "x264-params": "stitchable=1", "maxrate": "12M", "bufsize": "12M"}
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         self._stream.width, self._stream.height = size_wh
         self._stream.pix_fmt = "yuv420p"
@@ -49,12 +51,12 @@ class VideoWriter:
         self._interval = round(1 / fps / TIME_BASE)
         self._last_pts = -1
 
-    def write(self, frame: Frame) -> None:
-        """Shown at `frame.t`, and scaled to the video's size."""
+    def write(self, frame: Frame, t: float | None = None) -> None:
+        """Shown at `t`, or else at the frame's own time, and scaled to the video's size."""
         picture = av.VideoFrame(*self.size_wh, "yuv420p")
         for plane, values in zip(picture.planes, frame.planes(self.size_wh), strict=True):
             plane_array(plane)[:] = values
-        picture.pts = self._last_pts = max(round(frame.t / TIME_BASE), self._last_pts + 1)
+        picture.pts = self._last_pts = max(round((frame.t if t is None else t) / TIME_BASE), self._last_pts + 1)
         picture.time_base = TIME_BASE
         self._mux(picture)
 

@@ -209,4 +209,4 @@ def _to_rgb(colours: Colours) -> Array:
 @cache
 def _to_default_yuv(colours: Colours) -> Array:
     source, target = (np.vstack([_to_rgb(each), (0, 0, 0, 1)]) for each in (colours, Colours()))
-    return (np.linalg.inv(target) @ source)[:3]
+    return np.asarray(np.linalg.inv(target) @ source)[:3]

@@ -114,7 +114,7 @@ def _stated_duration(container: InputContainer, stream: av.VideoStream) -> float
     if tagged := stream.metadata.get("DURATION"):  # Matroska; the container's own figure includes the sound
         with suppress(ValueError):
             hours, minutes, seconds = map(float, tagged.split(":"))
-            return hours * 3600 + minutes * 60 + seconds
+            return hours * 3600 + minutes * 60 + seconds - (container.start_time or 0) / av.time_base
     return container.duration / av.time_base if container.duration else None
 
 

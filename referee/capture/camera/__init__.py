@@ -1,0 +1,1 @@
+"""Webcams, streams and files that stand in for them, kept running by a watchdog."""

@@ -1,0 +1,25 @@
+"""What a webcam and a network stream have in common."""
+
+from typing import Protocol
+
+from referee.capture.frames import Frame
+from referee.errors import RefereeError
+
+
+class CameraTrouble(RefereeError):
+    """A camera won't open or has stopped. The message is safe to show: it holds no password."""
+
+
+class Source(Protocol):
+    """An open camera. Used by one thread."""
+
+    format: str  # what actually arrives, such as "MJPG"
+    can_freeze: bool  # whether the very same picture twice means a fault; a video codec repeats a still table
+
+    def read(self) -> Frame:
+        """Waits for the next picture, timed by `time.monotonic`. Raises `CameraTrouble`."""
+
+    def hold_settings(self, hold: bool) -> None:
+        """Locks or frees focus and exposure, where that is possible."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,99 @@
+"""A phone or network camera, over RTSP or as MJPEG."""
+
+import re
+import time
+
+import av
+
+from referee.capture.camera.source import CameraTrouble
+from referee.capture.decode import to_frame
+from referee.capture.frames import Frame
+
+SCHEMES = ("rtsp", "rtsps", "http", "https")
+
+_OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 8.0, 2.0
+_OPTIONS = {
+    "rtsp_transport": "tcp",  # lost UDP packets smear the picture, and a smeared card reads as another
+    "analyzeduration": "200000",  # microseconds; the default of five seconds would become five seconds of lag
+    "fpsprobesize": "0",
+    "http_proxy": "none",  # a proxy can't reach the home network, and must not be told the password
+    "protocol_whitelist": "http,https,tcp,tls,rtp,udp",
+    "format_whitelist": "rtsp,mpjpeg,mjpeg,jpeg_pipe,mpegts,flv,mov,matroska,h264,hevc",  # no playlists
+}
+
+
+def is_stream(spec: str) -> bool:
+    return re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", spec) is not None
+
+
+def hide_password(url: str) -> str:
+    """The address as far as its port. Cameras take passwords before the host, in the path and in the query."""
+    if not is_stream(url):
+        return url
+    scheme, _, rest = url.partition("://")
+    authority = re.split(r"[/?#]", rest, maxsplit=1)[0]
+    if rest.count("@") > authority.count("@"):  # either side of that @ could be a password
+        return f"{scheme}://…"
+    return f"{scheme}://{authority.rpartition('@')[2]}"
+
+
+def check_address(url: str) -> None:
+    if url.partition("://")[0].lower() not in SCHEMES:
+        # Not quoted: without a scheme there is no telling which part is the password.
+        raise CameraTrouble("a camera's address starts with rtsp://, http:// or https://")
+
+
+class Stream:
+    def __init__(self, url: str) -> None:
+        check_address(url)
+        self._label = hide_password(url)
+        scheme, _, rest = url.partition("://")
+        try:
+            self._container = av.open(
+                f"{scheme.lower()}://{rest}",
+                container_options=_OPTIONS,
+                timeout=(_OPEN_TIMEOUT_S, _READ_TIMEOUT_S),
+                metadata_errors="ignore",
+            )
+        except av.FFmpegError as error:
+            # `from None`, and only the cause: PyAV's errors quote the whole address.
+            raise CameraTrouble(f"{self._label}: {_cause(error)}") from None
+        videos = self._container.streams.video
+        if not videos or videos[0].codec_context is None:
+            self._container.close()
+            raise CameraTrouble(f"{self._label}: there is no video at this address")
+        self._packets = self._container.demux(videos[0])
+        self.format = videos[0].codec_context.name.upper()
+        self.can_freeze = self.format == "MJPEG"
+
+    def read(self) -> Frame:
+        try:
+            for packet in self._packets:
+                try:
+                    pictures = packet.decode()
+                except av.InvalidDataError:  # one damaged picture, or joining between keyframes
+                    continue
+                if pictures:
+                    return to_frame(pictures[-1], time.monotonic())
+        except av.FFmpegError as error:
+            raise CameraTrouble(f"{self._label}: {_cause(error)}") from None
+        raise CameraTrouble(f"{self._label}: the stream ended")
+
+    def hold_settings(self, hold: bool) -> None:
+        """Only the phone's own app can do that."""
+
+    def close(self) -> None:
+        self._container.close()
+
+
+def _cause(error: av.FFmpegError) -> str:
+    match error:
+        case av.HTTPUnauthorizedError() | av.HTTPForbiddenError():
+            return "the name or password was refused"
+        case av.HTTPNotFoundError():
+            return "the camera answers, but not at this path"
+        case av.ExitError() | TimeoutError():
+            return "no answer in time"
+        case av.InvalidDataError():
+            return "this is not a video stream; use the address of the video itself, not of its web page"
+    return str(error.strerror).lower()

@@ -1,0 +1,1 @@
+"""Rounds recorded in short segments, and the clips and stills cut from them."""

@@ -1,0 +1,53 @@
+"""Keeps the video within its share of the disk."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.capture.recording.reel import Reel
+
+RESERVE_BYTES = 200_000_000  # left free, so that the scores can always be written
+
+
+class _Held(NamedTuple):
+    """Sorts into the order of deletion."""
+
+    disputed: bool
+    written: float
+    path: Path
+    size: int
+
+
+def bytes_used(folder: Path) -> int:
+    return sum(held.size for held in _holdings(folder))
+
+
+def shrink_to(folder: Path, limit: int) -> int:
+    """Deletes segments, oldest first and disputed ones last. Returns the bytes still used."""
+    holdings = sorted(_holdings(folder))
+    used = sum(held.size for held in holdings)
+    for held in holdings:
+        if used <= limit:
+            break
+        with suppress(OSError):  # Windows refuses while a clip is being cut from it
+            held.path.unlink()
+            used -= held.size
+            held.path.parent.rmdir()  # succeeds only with the reel's last file
+    return used
+
+
+def has_room(folder: Path, size: int) -> bool:
+    return shutil.disk_usage(folder).free - size > RESERVE_BYTES
+
+
+def _holdings(folder: Path) -> list[_Held]:
+    holdings = []
+    for reel in map(Reel, folder.glob("*/")):
+        kept = reel.kept()
+        for segment in reel.segments():
+            with suppress(FileNotFoundError):
+                stat = segment.path.stat()
+                disputed = any(segment.overlaps(*span) for span in kept)
+                holdings.append(_Held(disputed, stat.st_mtime, segment.path, stat.st_size))
+    return holdings

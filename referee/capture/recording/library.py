@@ -1,0 +1,164 @@
+"""All the video in a data folder: a reel for each round, under a key that the game chooses."""
+
+import errno
+import re
+import shutil
+import threading
+from collections import deque
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from referee.capture.frames import Frame
+from referee.capture.photos import decode_photo, encode_jpeg
+from referee.capture.recording import budget
+from referee.capture.recording.clips import Clip
+from referee.capture.recording.recorder import Recorder
+from referee.capture.recording.reel import Reel
+from referee.capture.recording.settings import VideoSettings, load_settings, save_settings
+from referee.capture.recording.stills import CLEARS_WITHIN_S, clearest_close_up, close_up
+from referee.errors import RefereeError
+
+DISK_FULL = "The disk is full, so recording has stopped. The game and its scores go on."
+
+_REMEMBERED_PICTURES = 64
+
+
+class VideoLibrary:
+    """Safe to use from any thread."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._settings_file = folder / "settings.json"
+        self.settings = load_settings(self._settings_file)
+        self._disk_trouble: str | None = None
+        self._lock = threading.Lock()
+        self._used: int | None = None  # counted once, then kept up, so that a long game costs no more than a short one
+        self._recorders: dict[str, Recorder] = {}
+        self._remembered: deque[tuple[str, float, bytes]] = deque(maxlen=_REMEMBERED_PICTURES)
+        self._recorded_thumbnail = lru_cache(_REMEMBERED_PICTURES)(self._cut_thumbnail)
+
+    @property
+    def trouble(self) -> str | None:
+        """Why video that should be recorded is not."""
+        failures = [self._disk_trouble, *(recorder.failure for recorder in list(self._recorders.values()))]
+        return next(filter(None, failures), None) if self.settings.record else None
+
+    def configure(self, **changes: Any) -> None:
+        """Changes fields of `VideoSettings`. A smaller budget takes effect at once."""
+        with self._lock:
+            try:
+                settings = VideoSettings.model_validate(self.settings.model_dump() | changes)
+            except ValidationError as error:
+                first = error.errors()[0]
+                raise RefereeError(f"{first['loc'][0]}: {first['msg'].lower()}") from None
+            self.settings = settings
+            self._used = budget.shrink_to(self.folder, settings.budget_bytes)
+            try:
+                save_settings(self._settings_file, settings)
+            except OSError as error:
+                raise RefereeError(f"The change holds for now, but can't be saved ({error.strerror}).") from None
+
+    def used_bytes(self) -> int:
+        with self._lock:
+            return self._count_used()
+
+    def has(self, key: str) -> bool:
+        return key in self._recorders or bool(self.reel(key).segments())
+
+    def reel(self, key: str, until: float | None = None) -> Reel:
+        """With `until`, frames up to that time that the recorder still holds are written out first."""
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", key):
+            raise ValueError(f"{key!r} can't name a folder")
+        reel = Reel(self.folder / key)
+        recorder = self._recorders.get(key)
+        if recorder and until is not None and not reel.segments(start=until):
+            recorder.flush()
+        return reel
+
+    def start_recording(self, key: str, *, live: bool) -> Recorder:
+        self.stop_recording(key)
+        self._recorders[key] = Recorder(partial(self._store, self.reel(key)), live=live)
+        return self._recorders[key]
+
+    def stop_recording(self, key: str) -> None:
+        if recorder := self._recorders.get(key):
+            recorder.close()
+            self._recorders.pop(key, None)
+
+    def remember(self, key: str, frame: Frame) -> None:
+        """Holds a picture in memory only, so that a foul or a spread can be shown when nothing is recorded."""
+        self._remembered.append((key, frame.t, encode_jpeg(frame.small(min(frame.size_wh[0], 1280)))))
+
+    def protect(self, key: str, start: float, end: float) -> None:
+        """Marks a stretch as disputed: it is the last video to go."""
+        if self.has(key):
+            with suppress(OSError):  # a full disk must not stop the ruling
+                self.reel(key).keep(start, end)
+
+    def delete(self, key: str) -> None:
+        self.stop_recording(key)
+        with self._lock:
+            shutil.rmtree(self.reel(key).folder, ignore_errors=True)
+            self._used = None
+        self._remembered = deque((each for each in list(self._remembered) if each[0] != key), _REMEMBERED_PICTURES)
+        self._recorded_thumbnail.cache_clear()
+
+    def clip(self, key: str, start: float, end: float, *, from_keyframe: bool = False) -> Clip:
+        return Clip(self.reel(key, until=end), start, end, from_keyframe=from_keyframe)
+
+    def still(self, key: str, t: float, place: tuple[float, float] | None = None) -> bytes | None:
+        """The frame at `t` as JPEG: all of it, or a close-up of `place`."""
+        frame = next(self.reel(key, until=t).frames(t, t + 0.5), None) or self._recall(key, t)
+        return encode_jpeg(close_up(frame, place) if place else frame.rgb()) if frame else None
+
+    def thumbnail(self, key: str, t: float, place: tuple[float, float]) -> bytes | None:
+        """A close-up, as JPEG, of the card that landed at `t`, once the hand has left it."""
+        end = t + CLEARS_WITHIN_S
+        segments = self.reel(key, until=end).segments(t, end)
+        if segments:
+            return self._recorded_thumbnail(key, t, min(end, segments[-1].end), place)
+        return self.still(key, t, place)
+
+    def _cut_thumbnail(self, key: str, start: float, end: float, place: tuple[float, float]) -> bytes | None:
+        picture = clearest_close_up(islice(self.reel(key).frames(start, end), 0, None, 3), place)
+        return None if picture is None else encode_jpeg(picture)
+
+    def _recall(self, key: str, t: float) -> Frame | None:
+        """The first picture remembered soon after `t`."""
+        for its_key, its_t, jpeg in list(self._remembered):
+            if its_key == key and t - 0.01 <= its_t <= t + 5:
+                return Frame.from_rgb(decode_photo(jpeg, key), its_t)
+        return None
+
+    def _store(self, reel: Reel, start: float, end: float, video: bytes) -> None:
+        with self._lock:
+            if not self.settings.record:
+                return
+            try:
+                if not self._settings_file.exists():
+                    save_settings(self._settings_file, self.settings)
+                used = self._count_used()
+                if used + len(video) > self.settings.budget_bytes:
+                    # A little more than is needed, so that the folder is not searched for every segment.
+                    used = self._used = budget.shrink_to(
+                        self.folder, int(self.settings.budget_bytes * 0.95) - len(video)
+                    )
+                if not budget.has_room(self.folder, len(video)):
+                    raise OSError(errno.ENOSPC, "no room")
+                reel.add(start, end, video)
+                self._used, self._disk_trouble = used + len(video), None
+            except OSError as error:
+                full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+                self._disk_trouble = (
+                    DISK_FULL if full else f"Video can't be saved ({error.strerror}). The game goes on."
+                )
+
+    def _count_used(self) -> int:
+        if self._used is None:
+            self._used = budget.bytes_used(self.folder)
+        return self._used

@@ -1,0 +1,94 @@
+"""One round's video on disk: a folder of short MP4 segments, each named for the stretch of the round's clock it holds.
+
+The names are the whole index, so there is nothing else for a crash to leave half written.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import av
+
+from referee.capture.decode import to_frame
+from referee.capture.frames import Frame
+
+Span: TypeAlias = tuple[float, float]
+
+SLACK_S = 0.002  # names are in whole milliseconds, so a frame's time can be off by half of one
+GAP_S = 1.0  # a pause this long between frames is a gap: whole plays fit in it
+
+_SEGMENT_NAME = re.compile(r"(\d{9,})-(\d{9,})\.mp4")
+_KEPT_NAME = re.compile(r"(\d{9,})-(\d{9,})\.keep")
+
+
+@dataclass(frozen=True)
+class Segment:
+    path: Path
+    start: float
+    end: float
+
+    def overlaps(self, start: float, end: float) -> bool:
+        return self.start <= end and self.end > start
+
+
+class Reel:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def segments(self, start: float = 0.0, end: float = float("inf")) -> list[Segment]:
+        found = (Segment(path, *span) for path, span in self._listed(_SEGMENT_NAME))
+        return [segment for segment in found if segment.overlaps(start, end)]
+
+    def spans(self) -> list[Span]:
+        """The stretches that there is video for. Between them lie the gaps."""
+        spans: list[Span] = []
+        for segment in self.segments():
+            if spans and segment.start - spans[-1][1] < GAP_S / 2:
+                spans[-1] = spans[-1][0], segment.end
+            else:
+                spans.append((segment.start, segment.end))
+        return spans
+
+    def frames(self, start: float, end: float) -> Iterator[Frame]:
+        """On the round's clock. A segment that is damaged, or deleted meanwhile, is passed over."""
+        for segment in self.segments(start, end):
+            with suppress(av.FFmpegError), av.open(f"file:{segment.path}", format="mp4") as container:
+                container.seek(round(max(0.0, start - segment.start) * av.time_base))
+                for decoded in container.decode(video=0):
+                    t = segment.start + decoded.time
+                    if t > end + SLACK_S:
+                        return
+                    if t >= start - SLACK_S:
+                        yield to_frame(decoded, t)
+
+    def add(self, start: float, end: float, video: bytes) -> None:
+        """The segment appears whole or not at all."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        part = self.folder / "segment.part"
+        try:
+            part.write_bytes(video)
+            part.replace(self.folder / f"{_name(start, end)}.mp4")
+        finally:
+            part.unlink(missing_ok=True)
+
+    def keep(self, start: float, end: float) -> None:
+        """Marks a stretch as disputed, to be deleted last. It may lie ahead of what has been recorded."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / f"{_name(max(start, 0.0), max(end, 0.0))}.keep").touch()
+
+    def kept(self) -> list[Span]:
+        return [span for _, span in self._listed(_KEPT_NAME)]
+
+    def _listed(self, pattern: re.Pattern[str]) -> list[tuple[Path, Span]]:
+        try:
+            matches = [(path, pattern.fullmatch(path.name)) for path in sorted(self.folder.iterdir())]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        return [(path, (int(match[1]) / 1000, int(match[2]) / 1000)) for path, match in matches if match]
+
+
+def _name(start: float, end: float) -> str:
+    return f"{round(start * 1000):09d}-{round(end * 1000):09d}"

@@ -1,0 +1,59 @@
+"""Puts the state of live play into words for the host."""
+
+from collections.abc import Iterable
+
+from referee.capture.camera.playback import Playback
+from referee.capture.camera.watchdog import WatchedCamera
+from referee.live.mirror import MirrorWatch
+from referee.live.round import LiveRound
+from referee.live.status import CameraStatus
+from referee.live.viewfinder import Viewfinder
+
+_SHEDDING_SHARE = 0.8
+_ENOUGH_FPS = 24  # a 60-frame camera refereed at half its rate is no cause for a warning
+_FEW_FPS = 12
+
+MIRRORED = "The camera's picture was mirrored, and has been put right. Check the seats and the center in set-up."
+SHEDDING = "This computer can't keep up, so some pictures are skipped and quick plays may be missed."
+SLOW_CAMERA = "The camera sends few pictures a second. More light, or a USB port of its own, usually helps."
+
+
+def describe(
+    camera: WatchedCamera | Playback | None,
+    viewfinder: Viewfinder,
+    mirror: MirrorWatch | None,
+    current: LiveRound | None,
+    troubles: Iterable[str | None],
+) -> CameraStatus:
+    if camera is None or mirror is None:
+        return CameraStatus()
+    live = camera.state == "live"
+    shedding = live and current is not None and _is_shedding(current)
+    slow = isinstance(camera, WatchedCamera) and viewfinder.rate.settled and viewfinder.rate.per_second < _FEW_FPS
+    notices = [
+        f"{camera.trouble}. Trying again." if camera.state == "lost" else camera.trouble,
+        current and current.worker.trouble,
+        SHEDDING if shedding else None,
+        SLOW_CAMERA if live and slow else None,
+        MIRRORED if mirror.flipped_lately else None,
+        *troubles,
+    ]
+    return CameraStatus(
+        state=camera.state,
+        label=camera.label,
+        size_wh=viewfinder.frame.size_wh if viewfinder.frame else None,
+        fps=viewfinder.rate.per_second,
+        format=camera.format,
+        refereed_fps=current.worker.stepped.per_second if current else 0.0,
+        shedding=shedding,
+        recording=live and current is not None and current.recording,
+        mirrored=mirror.mirrored,
+        notices=tuple(notice for notice in notices if notice),
+    )
+
+
+def _is_shedding(current: LiveRound) -> bool:
+    worker = current.worker
+    if not worker.offered.settled or worker.trouble or (worker.report and worker.report.phase == "counting"):
+        return False
+    return worker.stepped.per_second < min(_SHEDDING_SHARE * worker.offered.per_second, _ENOUGH_FPS)

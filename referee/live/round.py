@@ -1,0 +1,78 @@
+"""One round as it is played: each frame is put on the round's clock, then goes to the referee and the recorder."""
+
+from collections.abc import Callable
+
+from referee.capture.frames import Frame
+from referee.capture.recording.library import VideoLibrary
+from referee.live.clock import RoundClock
+from referee.live.mirror import flip_report
+from referee.live.worker import MakeReferee, Referee, Worker
+from referee.rules.table import Table
+from referee.tracking.report import RoundReport
+
+# A table left under the camera all night must not push the evening's rounds out of the disk budget.
+_IDLE_RECORDING_S = 600.0
+
+
+class LiveRound:
+    def __init__(
+        self,
+        key: str,
+        table: Table,
+        resume: RoundReport | None,
+        videos: VideoLibrary,
+        make_referee: MakeReferee,
+        on_ready: Callable[[], None],
+        publish: Callable[[str, RoundReport], None],
+    ) -> None:
+        self.key = key
+        self.table = table
+        self.clock = RoundClock(videos.reel(key), resume)
+        self._videos = videos
+        self._publish = publish
+        self._recorder = videos.start_recording(key, live=True)
+        self._changed_at = self.clock.resumed_from
+        self._pictured: set[tuple[str, float]] = set()
+        self._make_referee = make_referee
+        self._flip_pending = False
+        self.worker = Worker(self._make, resume, self.clock.resumed_from or None, on_ready, self._on_change)
+
+    @property
+    def recording(self) -> bool:
+        return self._wants_video() and self._videos.trouble is None
+
+    def offer(self, frame: Frame) -> None:
+        frame = frame.at(self.clock.stamp(frame.t))
+        self.worker.offer(frame)
+        if self._wants_video():
+            self._recorder.add(frame)
+
+    def flip(self) -> None:
+        """From now on the picture is the other way round."""
+        self._flip_pending = True
+        self.worker.rebuild()
+
+    def finish(self) -> None:
+        """No more frames will come."""
+        self.clock.stop()
+        self.worker.do(lambda referee: referee.finish())
+
+    def close(self) -> None:
+        self.worker.stop()
+        self._videos.stop_recording(self.key)
+
+    def _make(self, report: RoundReport | None) -> Referee:
+        flip, self._flip_pending = self._flip_pending, False
+        return self._make_referee(self.table, flip_report(report) if report and flip else report)
+
+    def _wants_video(self) -> bool:
+        return self._videos.settings.record and self.clock.now() - self._changed_at < _IDLE_RECORDING_S
+
+    def _on_change(self, report: RoundReport, frame: Frame | None) -> None:
+        self._changed_at = self.clock.now()
+        self._publish(self.key, report)
+        wanted: set[tuple[str, float]] = {("foul", play.id) for play in report.plays if play.verdict == "illegal"}
+        wanted |= {("spread", spread.t) for spread in (report.tally.spreads if report.tally else ())}
+        if frame is not None and not self.recording and wanted - self._pictured:
+            self._videos.remember(self.key, frame)
+        self._pictured = wanted

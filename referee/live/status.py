@@ -1,0 +1,49 @@
+"""How the camera and the referee behind it are doing."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal
+
+from referee.capture.frames import Size
+
+
+@dataclass(frozen=True)
+class CameraStatus:
+    state: Literal["none", "opening", "live", "lost", "ended"] = "none"
+    label: str = ""  # never holds a password
+    size_wh: Size | None = None  # what actually arrives
+    fps: float = 0.0
+    format: str = ""
+    refereed_fps: float = 0.0
+    shedding: bool = False  # the referee is skipping pictures to stay up to date
+    recording: bool = False
+    mirrored: bool = False  # the picture arrives mirrored, and is being flipped back
+    notices: tuple[str, ...] = ()
+
+
+class Rate:
+    """Events a second, over the last few seconds."""
+
+    WINDOW_S = 4.0
+
+    def __init__(self) -> None:
+        self.total = 0
+        self._first = 0.0
+        self._times: deque[float] = deque(maxlen=1000)
+
+    def tick(self) -> None:
+        self._times.append(time.monotonic())
+        self._first = self._first if self.total else self._times[-1]
+        self.total += 1
+
+    @property
+    def settled(self) -> bool:
+        """Whether it has run long enough to complain about."""
+        return self.total > 0 and time.monotonic() - self._first >= self.WINDOW_S
+
+    @property
+    def per_second(self) -> float:
+        now = time.monotonic()
+        since = max(now - self.WINDOW_S, self._first)
+        return sum(t > since for t in self._times.copy()) / max(now - since, 0.1)

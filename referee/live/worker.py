@@ -1,0 +1,142 @@
+"""The thread that owns a round's pipeline, and always feeds it the newest frame."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Protocol, TypeAlias
+
+from referee.capture.frames import Frame
+from referee.capture.recording.reel import GAP_S
+from referee.errors import RefereeError
+from referee.live.status import Rate
+from referee.rules.table import Table
+from referee.tracking.report import RoundReport
+
+_RETRY_S = 2.0
+_COMMAND_WAIT_S = 10.0
+_LOG = logging.getLogger(__name__)
+
+
+class Referee(Protocol):
+    """What live play needs of `Pipeline`."""
+
+    def step(self, frame: Frame) -> object: ...
+    def report(self) -> RoundReport: ...
+    def call(self, t: float | None = None) -> None: ...
+    def resume_play(self) -> None: ...
+    def gap(self, t0: float, t1: float, /) -> None: ...
+    def finish(self) -> object: ...
+
+
+MakeReferee: TypeAlias = Callable[[Table, RoundReport | None], Referee]
+Command: TypeAlias = Callable[[Referee], object]
+
+
+class Worker:
+    """A frame that is overtaken while it waits is shed, so a slow machine falls short but never behind.
+
+    If the pipeline fails, it is built again from the last report, as it would be after a restart.
+    """
+
+    def __init__(
+        self,
+        make: Callable[[RoundReport | None], Referee],
+        resume: RoundReport | None,
+        seen_until: float | None,
+        on_ready: Callable[[], None],
+        on_change: Callable[[RoundReport, Frame | None], None],
+    ) -> None:
+        self.report = resume
+        self.trouble: str | None = None
+        self.offered, self.stepped = Rate(), Rate()
+        self.ready = False
+        self._make = make
+        self._seen_until = seen_until
+        self._on_ready = on_ready
+        self._on_change = on_change
+        self._work = threading.Condition()
+        self._frame: Frame | None = None
+        self._commands: deque[tuple[Command, threading.Event]] = deque()
+        self._stale = self._stopped = False
+        self._thread = threading.Thread(target=self._run, name="referee", daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def offer(self, frame: Frame) -> None:
+        with self._work:
+            self._frame = frame
+            self._work.notify()
+        if self.ready:
+            self.offered.tick()
+
+    def do(self, command: Command) -> None:
+        """Returns when `report` shows the result, unless the pipeline is failing."""
+        done = threading.Event()
+        with self._work:
+            self._commands.append((command, done))
+            self._work.notify()
+        if self.trouble is None and not self._stopped:
+            done.wait(_COMMAND_WAIT_S)
+
+    def rebuild(self) -> None:
+        """Carries on with a new pipeline, because what it was made from has changed."""
+        with self._work:
+            self._stale = True
+            self._work.notify()
+
+    def stop(self) -> None:
+        with self._work:
+            self._stopped = True
+            self._work.notify()
+        self._thread.join(_COMMAND_WAIT_S)
+
+    def _run(self) -> None:
+        while not self._stopped:
+            try:
+                self._stale = False
+                self._serve(self._make(self.report))
+            except Exception as error:
+                if self.trouble is None and not isinstance(error, RefereeError):
+                    _LOG.exception("The referee failed")
+                self.trouble = f"The referee is not watching: {error}"
+                with self._work:
+                    self._work.wait_for(lambda: self._stopped or self._stale, _RETRY_S)
+
+    def _serve(self, referee: Referee) -> None:
+        self.ready = True
+        self._on_ready()
+        while True:
+            with self._work:
+                self._work.wait_for(lambda: self._frame or self._commands or self._stale or self._stopped)
+                if self._stale or self._stopped:
+                    return
+                frame, self._frame = self._frame, None
+            if frame is not None:
+                self._step(referee, frame)
+            while self._commands:
+                command, done = self._commands.popleft()
+                try:
+                    command(referee)
+                    self._note(referee.report(), frame)
+                finally:
+                    done.set()
+            self.trouble = None
+
+    def _step(self, referee: Referee, frame: Frame) -> None:
+        seen_until = self._seen_until
+        if seen_until is not None and frame.t <= seen_until and self.stepped.total:
+            return
+        # Counting backs is slow by design, and nothing is missed while it takes its time.
+        if seen_until is not None and frame.t - seen_until > GAP_S and referee.report().phase != "counting":
+            referee.gap(seen_until, frame.t)
+        referee.step(frame)
+        self._seen_until = frame.t
+        self.stepped.tick()
+        self._note(referee.report(), frame)
+
+    def _note(self, report: RoundReport, frame: Frame | None) -> None:
+        if report is not self.report and report != self.report and not self._stopped:
+            self.report = report
+            self._on_change(report, frame)

@@ -1,0 +1,139 @@
+"""No physical webcam is involved: these check what is asked of OpenCV, and what is done about its answers."""
+
+import threading
+import time
+from contextlib import closing
+from functools import partial
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from referee.capture.camera import discovery, watchdog
+from referee.capture.camera.settings_lock import SettingsLock
+from referee.capture.camera.source import CameraTrouble
+from referee.capture.camera.watchdog import WatchedCamera
+from referee.capture.camera.webcam import Webcam
+from referee.capture.frames import Frame
+from referee.commands.main import app
+from tests.capture.media import RED, picture
+from tests.capture.waiting import wait_until
+
+MJPG, WIDTH, HEIGHT, FPS = cv2.CAP_PROP_FOURCC, cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FPS
+FOCUS, EXPOSURE = cv2.CAP_PROP_AUTOFOCUS, cv2.CAP_PROP_AUTO_EXPOSURE
+
+
+@pytest.fixture
+def device(monkeypatch):
+    """Camera 1, which ignores requests and sends 320×180 YUYV. Its mode is "send", "freeze", "hang" or "unplugged"."""
+    device = SimpleNamespace(mode="send", number=0, back_ends=[], asked=[], freed=threading.Event())
+    device.settings = {FOCUS: 1, EXPOSURE: 3}
+
+    class Capture:
+        def __init__(self, index, back_end):
+            self.isOpened = lambda: index == 1 and device.mode != "unplugged"
+            device.back_ends.append(back_end)
+
+        def set(self, setting, value):
+            device.asked.append(setting)
+            device.settings[setting] = value
+            return True
+
+        def get(self, setting):
+            return cv2.VideoWriter.fourcc(*"YUYV") if setting == MJPG else device.settings.get(setting, -1)
+
+        def grab(self):
+            time.sleep(0.02)
+            if device.mode == "hang":
+                device.freed.wait()
+            device.number += device.mode == "send"
+            return device.mode != "unplugged"
+
+        def retrieve(self):
+            return True, picture(device.number % 1024)[..., ::-1].copy()
+
+        def release(self):
+            pass
+
+    monkeypatch.setattr(cv2, "VideoCapture", Capture)
+    yield device
+    device.freed.set()
+
+
+@pytest.mark.parametrize(
+    ("platform", "back_end", "order"),
+    [
+        ("linux", cv2.CAP_V4L2, [MJPG, WIDTH, HEIGHT, FPS]),
+        ("darwin", cv2.CAP_AVFOUNDATION, [MJPG, WIDTH, HEIGHT, FPS]),
+        ("win32", cv2.CAP_DSHOW, [FPS, WIDTH, HEIGHT, MJPG]),
+    ],
+)
+def test_it_asks_for_mjpg_at_1080p30_and_reports_what_arrives(device, platform, back_end, order):
+    camera = Webcam(1, platform)
+    assert (device.back_ends, device.asked) == ([back_end], order)
+    assert [device.settings[each] for each in (MJPG, WIDTH, HEIGHT, FPS)] == [
+        cv2.VideoWriter.fourcc(*"MJPG"),
+        1920,
+        1080,
+        30,
+    ]
+    frame = camera.read()
+    assert (camera.format, frame.size_wh, tuple(frame.rgb()[0, 0])) == ("YUYV", (320, 180), RED)
+
+
+def test_a_missing_camera_gets_advice_for_this_system(device):
+    with pytest.raises(CameraTrouble, match=r"Camera 0 won't open.*Privacy & Security"):
+        Webcam(0, "darwin")
+
+
+def test_focus_and_exposure_are_locked_for_play_and_given_back(device):
+    camera = Webcam(1, "linux")
+    camera.read()
+    camera.hold_settings(True)
+    assert (device.settings[FOCUS], device.settings[EXPOSURE]) == (0, 1)
+    camera.close()
+    assert (device.settings[FOCUS], device.settings[EXPOSURE]) == (1, 3)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "seconds", "focus", "exposure"),
+    [
+        (lambda image: image // 3, 3, 0, 3),
+        (lambda image: cv2.GaussianBlur(image, (0, 0), 3), 3, 1, 1),
+        (np.zeros_like, 1, 0, 1),
+    ],
+    ids=["dark", "blurred", "a passing head"],
+)
+def test_a_lock_that_spoils_the_picture_is_undone(device, spoil, seconds, focus, exposure):
+    lock = SettingsLock(cv2.VideoCapture(1, 0), "linux")
+    lock.watch(Frame.from_rgb(picture(5), 0))
+    lock.hold(True)
+    for number in range(1, seconds * 30):
+        lock.watch(Frame.from_rgb(spoil(picture(5)), number / 30))
+    assert (device.settings[FOCUS], device.settings[EXPOSURE]) == (focus, exposure)
+
+
+@pytest.mark.parametrize(
+    ("mode", "words"), [("unplugged", "plugged"), ("freeze", "frozen"), ("hang", "stopped sending")]
+)
+def test_a_camera_that_fails_is_noticed_and_reopened(device, monkeypatch, mode, words):
+    monkeypatch.setattr(watchdog, "SILENT_S", 0.7)
+    frames = []
+    with closing(WatchedCamera("Camera 1", partial(Webcam, 1), frames.append)) as camera:
+        wait_until(lambda: frames)
+        device.mode = mode
+        wait_until(lambda: camera.state == "lost" and words in (camera.trouble or ""))
+        before, device.mode = len(frames), "send"
+        wait_until(lambda: len(frames) > before and camera.state == "live")
+    assert len(device.back_ends) > 1
+
+
+def test_the_cameras_command_lists_what_each_sends(device, monkeypatch):
+    monkeypatch.setattr(discovery, "_indices", lambda: [0, 1])
+    listed = CliRunner().invoke(app, ["cameras"]).stdout
+    assert "320×180" in listed
+    assert "YUYV" in listed
+    device.mode = "unplugged"
+    assert CliRunner().invoke(app, ["cameras", "--json"]).stdout.strip() == "[]"

@@ -1,0 +1,220 @@
+import pytest
+
+from referee.capture.photos import decode_photo
+from referee.capture.recording.library import DISK_FULL, VideoLibrary
+from referee.errors import RefereeError
+from referee.live import mirror, notices, worker
+from referee.live.station import Station
+from referee.live.status import Rate
+from referee.rules.table import Player, Table
+from tests.capture.media import RED, number_of, shots, write_video
+from tests.capture.phones import PASSWORD, Phone
+from tests.capture.test_recording import nearly_full
+from tests.capture.waiting import wait_until
+from tests.live.fakes import FakeReferee
+
+TABLE = Table(players=(Player(name="North"), Player(name="South")))
+
+
+class Rig:
+    """A station with a fake referee. `restart` makes a new one on the same folder."""
+
+    def __init__(self, folder):
+        self.folder, self.station = folder, None
+        self.reports, self.referees = {}, []
+        self.judge = lambda image: False
+        self.restart()
+
+    def restart(self):
+        if self.station:
+            self.station.close()
+        self.videos = VideoLibrary(self.folder)
+        self.station = Station(self.videos, self.save, self.make_referee, lambda: self.judge)
+
+    def save(self, key, report):
+        self.reports[key] = report
+
+    def make_referee(self, table, resume):
+        self.referees.append(FakeReferee(table, resume))
+        return self.referees[-1]
+
+    def watch(self, camera, resume=None):
+        made = len(self.referees)
+        self.station.use_camera(str(camera))
+        self.station.begin_round("r", TABLE, resume)
+        return wait_until(lambda: self.referees[made:] and self.referees[-1].seen and self.referees[-1])
+
+    def wait_for_notice(self, words):
+        wait_until(lambda: any(words in notice for notice in self.station.status().notices))
+
+
+@pytest.fixture
+def rig(tmp_path):
+    rig = Rig(tmp_path / "video")
+    yield rig
+    rig.station.close()
+
+
+@pytest.fixture
+def phone():
+    with Phone("http") as phone:
+        yield phone
+
+
+@pytest.fixture
+def film(tmp_path):
+    return write_video(tmp_path / "round.mp4", shots(range(45)))
+
+
+def test_a_file_waits_for_the_round_then_plays_on_its_own_clock(rig, film):
+    rig.station.use_camera(str(film))
+    assert number_of(decode_photo(rig.station.picture(), "picture")) == 0
+    referee = rig.watch(film)
+    wait_until(lambda: rig.station.status().state == "ended")
+    assert referee.finished
+    assert referee.seen[-1][1] == 44
+    assert all(t == pytest.approx(number / 30) for t, number in referee.seen)
+    wait_until(lambda: rig.reports["r"] == referee.report())
+
+
+def test_the_log_and_the_video_share_one_clock(rig, phone):
+    referee = rig.watch(phone.url)
+    wait_until(lambda: len(referee.seen) > 20)
+    rig.station.end_round()
+    recorded = {number_of(frame.rgb()): frame.t for frame in rig.videos.reel("r").frames(0, 999)}
+    pairs = [(t, recorded[number]) for t, number in referee.seen if number in recorded]
+    assert pairs
+    assert all(logged == pytest.approx(filmed, abs=0.001) for logged, filmed in pairs)
+
+
+def test_a_slow_referee_gets_the_newest_frame_and_says_that_it_sheds(rig, phone, monkeypatch):
+    monkeypatch.setattr(Rate, "WINDOW_S", 0.5)
+    referee = rig.watch(phone.url)
+    referee.unblocked.clear()
+    rig.wait_for_notice(notices.SHEDDING)
+    assert rig.station.status().shedding
+    stuck_at = len(referee.seen)
+    newest = wait_until(lambda: (number := number_of(rig.station.image())) > referee.seen[-1][1] + 5 and number)
+    referee.unblocked.set()
+    wait_until(lambda: len(referee.seen) > stuck_at)
+    assert referee.seen[stuck_at][1] >= newest - 1
+
+
+def test_a_lost_camera_is_announced_without_its_password_and_marked_as_a_gap(rig, phone):
+    referee = rig.watch(phone.url)
+    phone.mode = "stall"
+    rig.wait_for_notice("Trying again")
+    assert rig.station.status().state == "lost"
+    assert PASSWORD not in repr(rig.station.status())
+    lost_at, phone.mode = referee.seen[-1][0], "send"
+    start, end = wait_until(lambda: next((gap for gap in referee.gaps if gap[0] >= lost_at), None))
+    assert end - start > 2
+    wait_until(lambda: rig.videos.clip("r", end, end + 60))
+    assert not rig.videos.clip("r", start + 0.5, end - 0.5)
+
+
+def test_a_round_resumes_after_a_restart_with_its_clock_its_video_and_a_gap(rig, phone):
+    first = rig.watch(phone.url)
+    wait_until(lambda: len(first.seen) > 10)
+    rig.restart()
+    saved, (*_, (_, filmed_until)) = rig.reports["r"], rig.videos.reel("r").spans()
+    second = rig.watch(phone.url, resume=saved)
+    assert second.resumed == saved
+    assert second.gaps[0][0] >= filmed_until
+    assert second.seen[0][0] >= filmed_until + 2
+    rig.station.end_round()
+    assert rig.videos.reel("r").spans()[-1][0] >= filmed_until + 1.99
+
+
+def test_a_file_resumes_where_it_was(rig, tmp_path):
+    film = write_video(tmp_path / "long.mp4", shots(range(900)))
+    first = rig.watch(film)
+    wait_until(lambda: first.seen[-1][1] > 20)
+    rig.restart()
+    t, number = rig.watch(film, resume=rig.reports["r"]).seen[0]
+    assert number >= 20
+    assert t == pytest.approx(number / 30, abs=0.04)
+
+
+def test_changing_the_camera_or_the_table_carries_the_round_on(rig, phone, film):
+    first = rig.watch(phone.url)
+    wait_until(lambda: len(first.seen) > 10)
+    changed = TABLE.model_copy(update={"players": TABLE.players[::-1]})
+    rig.station.begin_round("r", changed)
+    second = wait_until(lambda: rig.referees[1:])[0]
+    assert (second.table, second.resumed) == (changed, first.report())
+    rig.station.use_camera(str(film))
+    wait_until(lambda: second.finished)
+    times = [t for t, _ in first.seen + second.seen]
+    assert times == sorted(set(times))
+    assert second.seen[-1][1] == 44
+
+
+def test_a_call_shows_in_the_report_at_once(rig, phone):
+    rig.watch(phone.url)
+    rig.station.call(0.25)
+    assert (rig.station.report().phase, rig.station.report().ended) == ("counting", 0.25)
+    rig.station.resume_play()
+    assert rig.station.report().phase == "playing"
+
+
+def test_a_pipeline_that_fails_is_announced_and_rebuilt_from_its_last_report(rig, phone, monkeypatch):
+    monkeypatch.setattr(worker, "_RETRY_S", 60)
+    first = rig.watch(phone.url)
+    wait_until(rig.station.report)
+    first.failure = ValueError("out of cheese")
+    rig.wait_for_notice("out of cheese")
+    rig.station.begin_round("r", TABLE.model_copy(update={"players": TABLE.players[::-1]}))
+    assert wait_until(lambda: rig.referees[1:])[0].resumed == first.report()
+    wait_until(lambda: not any("cheese" in notice for notice in rig.station.status().notices))
+
+
+def test_a_report_that_cannot_be_saved_is_tried_again(rig, film):
+    reports, rig.reports = rig.reports, None
+    referee = rig.watch(film)
+    rig.wait_for_notice("could not be saved")
+    wait_until(lambda: referee.finished)
+    rig.reports = reports
+    wait_until(lambda: reports.get("r") == referee.report())
+
+
+def test_with_a_full_disk_the_round_goes_on(rig, phone, monkeypatch):
+    nearly_full(monkeypatch)
+    rig.watch(phone.url)
+    rig.wait_for_notice(DISK_FULL)
+    assert not rig.station.status().recording
+    plays = len(rig.reports["r"].plays)
+    wait_until(lambda: len(rig.reports["r"].plays) > plays)
+
+
+def test_with_recording_off_a_foul_still_has_its_picture_and_nothing_is_written(rig, film):
+    rig.videos.configure(record=False)
+    referee = rig.watch(film)
+    wait_until(lambda: referee.finished)
+    foul = referee.report().plays[-1]
+    assert number_of(decode_photo(rig.videos.still("r", foul.t), "still")) // 10 == foul.id
+    assert rig.videos.thumbnail("r", foul.t, foul.place)
+    rig.station.end_round()
+    assert [path.name for path in rig.folder.iterdir()] == ["settings.json"]
+
+
+def test_a_mirrored_camera_is_put_right_and_remembered(rig, tmp_path, monkeypatch):
+    monkeypatch.setattr(mirror, "_FIRST_PAUSE_S", 0.05)
+    film = write_video(tmp_path / "selfie.mp4", ((t, image[:, ::-1]) for t, image in shots(range(900))))
+    rig.judge = lambda image: bool(image[0, 0, 0] < 100)
+    rig.watch(film)
+    rig.wait_for_notice(notices.MIRRORED)
+    wait_until(lambda: rig.station.image()[0, 0] == pytest.approx(RED, abs=6))
+    assert wait_until(lambda: rig.referees[1:])[0].resumed.piles[0].x == 0.75
+    rig.restart()
+    rig.station.use_camera(str(film))
+    assert rig.station.image()[0, 0] == pytest.approx(RED, abs=6)
+
+
+@pytest.mark.parametrize("spec", ["missing.mp4", f"host:{PASSWORD}@phone/video"])
+def test_a_camera_that_is_refused_leaves_the_present_one_running(rig, film, spec):
+    rig.station.use_camera(f'"{film}"')
+    with pytest.raises(RefereeError) as caught:
+        rig.station.use_camera(spec)
+    assert PASSWORD not in str(caught.value)
+    assert rig.station.status().label == "round.mp4"
