@@ -33,18 +33,22 @@ def _outline(width: int, height: int, rounding: float) -> tuple[Array, Array]:
     x = np.abs(np.arange(width) - (width - 1) / 2)[None] - (width / 2 - radius)
     y = np.abs(np.arange(height) - (height - 1) / 2)[:, None] - (height / 2 - radius)
     depth = radius - np.hypot(np.maximum(x, 0), np.maximum(y, 0))
-    return np.clip(depth + 0.5, 0, 1).astype(np.float32)[..., None], np.clip(1.5 - depth, 0, 1).astype(np.float32)[
-        ..., None
-    ]
+    alpha, rim = (np.clip(255 * values, 0, 255).astype(np.uint8) for values in (depth + 0.5, 1.5 - depth))
+    return cv2.merge([alpha] * 4), cv2.merge([rim, rim, rim, rim * 0])
 
 
 def cut_card(art: Image, width: float, rim: float = -0.15, rounding: float = 0.055) -> Array:
     """A premultiplied RGBA card with round corners. Its cut edge is darker (`rim` below 0) or lighter."""
     size = (round(width), round(width * 1.4))
     alpha, edge = _outline(*size, rounding)
-    card = cv2.resize(art, size, interpolation=cv2.INTER_AREA).astype(np.float32)
-    card += edge * abs(rim) * ((255 if rim > 0 else 0) - card)
-    return np.concatenate([card * alpha, alpha * 255], axis=2).astype(np.uint8)
+    while art.shape[1] > 1.6 * width:  # halving is several times quicker than averaging to any size
+        art = cv2.resize(art, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    card = cv2.cvtColor(cv2.resize(art, size), cv2.COLOR_RGB2RGBA)
+    if rim > 0:
+        card = cv2.add(card, cv2.multiply(cv2.bitwise_not(card), edge, scale=rim / 255))
+    else:
+        card = cv2.subtract(card, cv2.multiply(card, edge, scale=-rim / 255))
+    return cv2.multiply(card, alpha, scale=1 / 255)
 
 
 def lay(

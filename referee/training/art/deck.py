@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from referee.arrays import Array, Image
+from referee.arrays import Image
 from referee.training.art import ornament
 from referee.training.art.shapes import Typeface, fixed, lettering, pip_mask, stamp
 from referee.vision.labels import CARDS
@@ -213,7 +213,7 @@ class DeckStyle:
             cv2.fillPoly(figure, [patch], fill.tolist(), cv2.LINE_AA, 4)
             cv2.polylines(figure, [patch], True, self.inks["S"].tolist(), 1, cv2.LINE_AA, 4)
         page = ornament.inked(figure, ornament.scrollwork(rng, (WIDTH, HEIGHT), 120, 12), self.paper)
-        letters, size = "JOKER" if rng.random() < 0.8 else "*", rng.uniform(11, 21)
+        letters, size = "JOKER" if rng.random() < 0.8 else "US", rng.uniform(11, 21)
         for _ in range(2):
             for row, letter in enumerate(letters):
                 center = (self.index_x, self.index_top + size * (0.5 + 1.15 * row))

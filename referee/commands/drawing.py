@@ -1,0 +1,52 @@
+"""Annotated pictures, for `--draw`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from referee.arrays import Array, Image
+from referee.capture.photos import encode_jpeg
+from referee.errors import BadFile
+from referee.vision.geometry import rescale
+
+_COLOURS = [(0, 200, 90), (255, 200, 0), (60, 160, 255), (255, 90, 200), (0, 220, 220), (255, 130, 30), (170, 120, 255)]
+_DOUBT = (255, 40, 40)
+_LONG_SIDE = 1920
+
+Mark = tuple[Array, str, int | None]  # an outline in fractions, its label, and its colour's number or None for doubt
+
+
+class Drawings:
+    def __init__(self, folder: Path, sources: Sequence[Path]) -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BadFile(folder, f"can't be made a folder ({error.strerror})") from None
+        self._folder, self._taken = folder, {source.resolve() for source in sources}
+
+    def save(self, source: Path, image: Image, marks: Sequence[Mark]) -> None:
+        picture = rescale(image, _LONG_SIDE / max(image.shape[:2]))
+        for outline, label, number in marks:
+            colour = _DOUBT if number is None else _COLOURS[number % len(_COLOURS)]
+            points = np.round(outline * picture.shape[1::-1]).astype(np.int32)
+            cv2.polylines(picture, [points], True, colour, 2, cv2.LINE_AA)
+            (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, 0.7, 2)
+            x, y = (points.mean(0) - (width / 2, -height / 2)).astype(int).tolist()
+            cv2.rectangle(picture, (x - 3, y - height - 2), (x + width + 3, y + 4), colour, -1)
+            cv2.putText(picture, label, (x, y), cv2.FONT_HERSHEY_SIMPLEX, 0.7, (0, 0, 0), 2, cv2.LINE_AA)
+        target = self._free_name(source)
+        try:
+            target.write_bytes(encode_jpeg(picture))
+        except OSError as error:
+            raise BadFile(target, f"can't be written ({error.strerror})") from None
+
+    def _free_name(self, source: Path) -> Path:
+        """Never one of the photos, nor another's drawing."""
+        target, copy = self._folder / f"{source.stem}-cards.jpg", 1
+        while target.resolve() in self._taken:
+            copy += 1
+            target = self._folder / f"{source.stem}-cards-{copy}.jpg"
+        self._taken.add(target.resolve())
+        return target

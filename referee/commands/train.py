@@ -1,0 +1,69 @@
+"""`referee train`"""
+
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.commands.terminal import note, progress_bar, with_progress
+from referee.errors import RefereeError
+
+if TYPE_CHECKING:
+    from referee.training.mining import Mined
+
+
+class ModelName(StrEnum):
+    detector = "detector"
+    reader = "reader"
+    counter = "counter"
+
+
+def train(
+    art: Annotated[Path, typer.Argument(help="The artwork folder; datasets/README.md says how to make it.")],
+    out: Annotated[Path, typer.Option(help="Where the models go, and the checkpoints, in work/.")] = Path("trained"),
+    model: Annotated[list[ModelName] | None, typer.Option(help="Train only this one. May be repeated.")] = None,
+    minutes: Annotated[float | None, typer.Option(min=0.001, help="For each model, earlier runs included.")] = None,
+    recipe: Annotated[Path | None, typer.Option(help="A recipe file, such as datasets/recipe.toml.")] = None,
+    photos: Annotated[Path | None, typer.Option(help="Labelled photo sets to cut cards and tables from.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Decides the first weights and every tile.")] = 0,
+    device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1 or mps.")] = "cpu",
+    threads: Annotated[int, typer.Option(min=1, help="Processor threads for PyTorch.")] = 1,
+) -> None:
+    """Train the card detector, the reader and the back counter. Stop it any time: the same command resumes."""
+    from referee.training.art.folder import Artwork
+    from referee.training.recipe import Recipe, find_fonts, load_recipe
+    from referee.training.stock import gather_stock
+
+    plan = load_recipe(recipe) if recipe else Recipe()
+    artwork = Artwork(art, plan.leave_out)
+    if not all(map(find_spec, ("torch", "ultralytics", "onnx", "onnxslim"))):
+        raise RefereeError('training needs the train extra: pip install ".[train]"')
+    from referee.training.nets import loop
+
+    fonts = find_fonts(plan.fonts)
+    note(f"Drawing {plan.drawn_styles} deck styles, with {len(fonts)} of the recipe's {len(plan.fonts)} fonts.")
+    stock = gather_stock(artwork, fonts, plan.drawn_styles, out / "work")
+    mined = _mined(photos, out / "work" / "mined.npz") if photos else None
+    if mined:
+        mined.add_to(stock)
+    for name in map(str, model or ModelName):
+        run = loop.Run(name, minutes or plan.minutes(name), out / "work" / f"{name}.pt", seed, device, threads)
+        with progress_bar(name) as show:
+            network = loop.train(run, loop.tiles_for(name, stock, mined), show)
+        loop.export(network, out / f"{name}.onnx")
+        note(f"Wrote {out / name}.onnx. Set REFEREE_MODELS={out} to use it.")
+
+
+def _mined(photos: Path, cache: Path) -> "Mined":
+    import numpy as np
+
+    from referee.training.mining import Mined, labelled_photos, mine
+
+    if not cache.exists():
+        mined = mine(with_progress("Cutting out cards", labelled_photos(photos)))
+        if not len(mined.cuts):
+            raise RefereeError(f"{photos}: no labelled card was found in these photos")
+        np.savez(cache, **vars(mined))
+    return Mined(**np.load(cache))

@@ -1,0 +1,40 @@
+"""The ways that cards come to lie. Each gives (x, y, angle) rows in card widths, bottom card first, about the origin."""
+
+import numpy as np
+from numpy.random import Generator
+
+from referee.arrays import Array
+
+
+def heap(rng: Generator, count: int) -> Array:
+    """A foundation: anything from squared up to thrown down."""
+    mess = rng.choice([0.05, 0.4, 1.0, 1.0])
+    return rng.normal(0, (0.17 * mess, 0.17 * mess, 0.3 * mess), (count, 3)) + np.array(
+        [0, 0, rng.uniform(0, 2 * np.pi)]
+    )
+
+
+def ribbon(rng: Generator, count: int, steps: tuple[float, float]) -> Array:
+    """A straight, curved or fanned spread, each card moved on by `steps` (least, most) from the last."""
+    slant = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)], p=[0.45, 0.35, 0.2]) + np.pi * rng.integers(2)
+    slant += rng.normal(0, 0.06)
+    bend = rng.choice([0, rng.normal(0, 0.05), rng.choice([-1, 1]) * rng.uniform(0.08, 0.2)], p=[0.45, 0.43, 0.12])
+    untidy = rng.choice([0.1, 0.5, 1.0, 1.7], p=[0.15, 0.35, 0.35, 0.15])
+    heading = rng.uniform(0, 2 * np.pi) + bend * np.arange(count)
+    forward = np.stack([np.cos(heading), np.sin(heading)], 1)
+    places = np.cumsum(forward * rng.uniform(*steps, (count, 1)), axis=0)
+    places += forward[:, ::-1] * (-1, 1) * rng.normal(0, 0.04 * untidy, (count, 1))
+    angles = heading + slant + rng.normal(0, 0.04 * untidy, count) + np.pi * rng.integers(2, size=count)
+    return np.column_stack([places - places.mean(0), angles])
+
+
+def loose(rng: Generator, count: int) -> Array:
+    return np.column_stack([rng.normal(0, 0.55 * np.sqrt(count), (count, 2)), rng.uniform(0, 2 * np.pi, count)])
+
+
+def grid(rng: Generator, columns: int, rows: int) -> Array:
+    """Cards side by side, touching or nearly so."""
+    gap, angle = rng.uniform(0, 0.25), rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
+    places = np.array([(x * (1 + gap), y * (1.42 + gap)) for x in range(columns) for y in range(rows)])
+    turned = (places - places.mean(0)) @ np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
+    return np.column_stack([turned, np.full(len(places), angle)]) + rng.normal(0, 0.02, (len(places), 3))

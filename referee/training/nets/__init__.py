@@ -1,0 +1,1 @@
+"""The networks, their losses and their training. Only this package needs the `train` extra."""

@@ -1,0 +1,141 @@
+"""Trains one network for a number of minutes, in a way that can be stopped and resumed."""
+
+import time
+import warnings
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import nn
+
+from referee.arrays import Array
+from referee.errors import BadFile, RefereeError
+from referee.training.mining import Mined
+from referee.training.nets.counter import Counter
+from referee.training.nets.detector import Detector
+from referee.training.nets.layers import Batch
+from referee.training.nets.optimiser import optimisers
+from referee.training.nets.reader import Reader
+from referee.training.stock import Stock
+
+NETWORKS: dict[str, type[Detector | Reader | Counter]] = {"detector": Detector, "reader": Reader, "counter": Counter}
+_SAVE_EVERY_S = 60
+_WAIT_STEPS = 40
+_PHOTOGRAPHED_SHARE = 0.1
+
+Tiles = Callable[[Generator], dict[str, Array]]
+
+
+@dataclass(frozen=True)
+class Run:
+    model: str
+    minutes: float  # in all, earlier runs from the same checkpoint included
+    checkpoint: Path
+    seed: int = 0
+    device: str = "cpu"
+    threads: int = 1
+
+
+def tiles_for(model: str, stock: Stock, mined: Mined | None) -> Tiles:
+    def tile(rng: Generator) -> dict[str, Array]:
+        if model == "reader" and mined and rng.random() < _PHOTOGRAPHED_SHARE:
+            return mined.reader_tile(rng)
+        return NETWORKS[model].tile(stock, rng)
+
+    return tile
+
+
+def train(run: Run, tiles: Tiles, report: Callable[[float, str], None]) -> nn.Module:
+    """The rate of learning is level, then falls to nothing as the time runs out; more minutes raise it again."""
+    torch.manual_seed(run.seed)
+    network = NETWORKS[run.model]()
+    torch.set_num_threads(run.threads)
+    torch.set_flush_denormal(True)
+    cv2.setNumThreads(1)
+    try:
+        network.to(run.device, memory_format=torch.channels_last).train()
+    except (RuntimeError, AssertionError) as error:
+        raise RefereeError(f"can't train on the device '{run.device}': {str(error).splitlines()[0]}") from None
+    steppers = optimisers(network)
+    full_rates = [stepper.param_groups[0]["lr"] for stepper in steppers]
+    step, spent = _resume(run, network, steppers)
+    budget, saved_at, first_step = run.minutes * 60, spent, step
+    averages: dict[str, float] = {}
+    waiting: deque[Batch] = deque()
+    while spent < budget:
+        began = time.monotonic()
+        for stepper, rate in zip(steppers, full_rates, strict=True):
+            stepper.param_groups[0]["lr"] = rate * min(
+                (step - first_step + 1) / 40, 1, (1 - spent / budget) / 0.6 + 0.01
+            )
+        # Painting tiles takes nearly as long as learning from them, so each comes round once more, turned.
+        if step % 2 and len(waiting) > _WAIT_STEPS:
+            batch = network.turned(waiting.popleft())
+        else:
+            rng = np.random.default_rng([run.seed, step])
+            waiting.append(batch := _batch([tiles(rng) for _ in range(network.batch_size)], run.device))
+        losses = network.losses(batch)
+        network.zero_grad()
+        torch.stack(list(losses.values())).sum().backward()
+        for stepper in steppers:
+            stepper.step()
+        step, spent = step + 1, spent + time.monotonic() - began
+        for name, loss in losses.items():
+            averages[name] = 0.98 * averages.get(name, loss.item()) + 0.02 * loss.item()
+        summary = " ".join(f"{name} {value:.3f}" for name, value in averages.items())
+        report(min(spent / budget, 1), f"{step * network.batch_size:,} tiles, {summary}")
+        if spent - saved_at > _SAVE_EVERY_S or spent >= budget:
+            state = {"network": network.state_dict(), "steppers": [stepper.state_dict() for stepper in steppers]}
+            run.checkpoint.parent.mkdir(parents=True, exist_ok=True)
+            torch.save({**state, "step": step, "spent": spent}, run.checkpoint.with_suffix(".part"))
+            run.checkpoint.with_suffix(".part").replace(run.checkpoint)
+            saved_at = spent
+    return network
+
+
+def export(network: nn.Module, file: Path) -> None:
+    """Writes ONNX that takes RGB values from 0 to 255, as (pictures, 3, height, width) floats."""
+    import onnx
+    import onnxslim
+
+    width, height = network.example_wh
+    free = {0: "pictures", 2: "height", 3: "width"} if network.any_size else {0: "pictures"}
+    file.parent.mkdir(parents=True, exist_ok=True)
+    part = file.with_suffix(".part")
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network.cpu().eval(),
+            (torch.zeros(2, 3, height, width),),
+            part,
+            input_names=["pixels"],
+            output_names=list(network.outputs),
+            dynamic_axes={"pixels": free},
+            opset_version=17,
+            dynamo=False,
+        )
+    onnx.save(onnxslim.slim(onnx.load(part, format="protobuf")), part, format="protobuf")
+    part.replace(file)
+
+
+def _resume(run: Run, network: nn.Module, steppers: list[torch.optim.Optimizer]) -> tuple[int, float]:
+    if not run.checkpoint.exists():
+        return 0, 0.0
+    try:
+        saved = torch.load(run.checkpoint, map_location=run.device)
+        network.load_state_dict(saved["network"])
+    except Exception:  # PyTorch raises half a dozen kinds for a damaged file
+        raise BadFile(run.checkpoint, f"not a checkpoint of this {run.model}; move it away to start afresh") from None
+    for stepper, state in zip(steppers, saved["steppers"], strict=True):
+        stepper.load_state_dict(state)
+    return saved["step"], saved["spent"]
+
+
+def _batch(tiles: list[dict[str, Array]], device: str) -> Batch:
+    batch = {name: torch.from_numpy(np.stack([tile[name] for tile in tiles])).to(device) for name in tiles[0]}
+    batch["image"] = batch["image"].permute(0, 3, 1, 2).float()
+    return batch

@@ -1,0 +1,1 @@
+"""Small random scenes with their answers, one kind for each model."""

@@ -1,0 +1,99 @@
+"""Tiles for the back counter, with the maps that it learns to draw (see vision/backs/maps.py)."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from referee.arrays import Array
+from referee.training import camera, layouts
+from referee.training.scene import Scene
+from referee.training.stock import Stock
+from referee.vision import geometry
+from referee.vision.backs.maps import CARD_WIDTH, OFFSET_UNIT, STRIDE
+
+SIZE = 144
+_CELLS = SIZE // STRIDE
+_SLIVER = 0.1  # a card that shows less of itself than this is a reason to doubt, not a count
+_Y, _X = np.mgrid[:SIZE, :SIZE].astype(np.float32) + 0.5
+_MOMENTS = [values[::2, ::2].ravel() for values in (_X * 0 + 1, _X + 0.5, _Y + 0.5)]
+_GRID = np.stack(np.meshgrid(*[np.arange(_CELLS) * STRIDE + STRIDE / 2] * 2), -1).astype(np.float32)
+
+
+def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
+    width = CARD_WIDTH * float(np.exp(np.clip(rng.normal(0, 0.13), -0.35, 0.3)))
+    scene = Scene(stock, rng, (SIZE, SIZE), width, tilt=rng.uniform(0, 0.6) if rng.random() < 0.25 else 0)
+    if rng.random() < 0.3:
+        scene.lay_clutter()
+    decks = [stock.back(rng) for _ in range(rng.choice([1, 2, 4], p=[0.35, 0.25, 0.4]))]
+    for _ in range(rng.choice([0, 1, 2, 3], p=[0.04, 0.4, 0.43, 0.13])):
+        _lay_spread(scene, rng, decks)
+    if rng.random() < 0.12:
+        scene.lay_hand(scene.anywhere(), rng.uniform(0, 7))
+    if rng.random() < 0.2:
+        camera.glare(scene.image, rng, rng.random(2) * SIZE, width * rng.uniform(0.3, 2), rng.uniform(0.1, 0.6))
+    return {"image": camera.lens(camera.light(scene.image, rng, darkest=0.5), rng, 0.8, 0.8), **_targets(scene)}
+
+
+def _lay_spread(scene: Scene, rng: Generator, decks: list[Array]) -> None:
+    kind, count = rng.random(), int(rng.integers(3, 10))
+    if kind < 0.76:
+        step = rng.uniform(0.2, 0.6)
+        places = layouts.ribbon(rng, count, (step * rng.uniform(0.7, 1), step * rng.uniform(1, 1.4)))
+    elif kind < 0.85:
+        places = layouts.ribbon(rng, count, (0.02, rng.uniform(0.15, 0.5)))
+    elif kind < 0.9:
+        places = layouts.heap(rng, count // 2)
+    elif kind < 0.98:
+        places = layouts.loose(rng, count // 2)
+    else:
+        places = layouts.grid(rng, 2, 2)
+    places[:, :2] += scene.anywhere() * 0.65
+    backs = rng.choice([len(places), 0, rng.integers(len(places))], p=[0.72, 0.06, 0.22])
+    for number, place in enumerate(places):
+        art = decks[rng.integers(len(decks))] if number < backs else scene.stock.face(rng)
+        scene.lay_card(art, scene.place(*place), number < backs)
+
+
+def _targets(scene: Scene) -> dict[str, Array]:
+    count = len(scene.cards) + 1
+    is_back = np.array([False, *(card.is_back for card in scene.cards)])
+    owners = np.where(is_back[scene.owners], scene.owners, 0).astype(np.uint8)
+    edges = cv2.morphologyEx(owners, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
+
+    labels = owners[::2, ::2].ravel()
+    one, x, y = _MOMENTS
+    pixels = np.maximum(np.bincount(labels, one, count), 1)
+    mean_x, mean_y, xx, xy, yy = (np.bincount(labels, v, count) / pixels for v in (x, y, x * x, x * y, y * y))
+    poses = np.zeros((count, 7), np.float32)
+    sliver, cut_off = np.zeros(count, bool), np.zeros(count, bool)
+    heat = np.zeros((_CELLS, _CELLS), np.float32)
+    for label in np.flatnonzero(is_back):
+        corners = scene.cards[label - 1].corners
+        center, width, height, angle = geometry.pose(corners)
+        middle = np.array([mean_x[label], mean_y[label]])
+        poses[label] = *middle, *center, np.cos(2 * angle), np.sin(2 * angle), 4 * np.log(width / CARD_WIDTH)
+        if pixels[label] * 4 < _SLIVER * width * height:
+            cut_off[label] = corners.min() < 0 or corners.max() > SIZE
+            sliver[label] = not cut_off[label]
+            continue
+        spread = np.array([[xx[label], xy[label]], [xy[label], yy[label]]]) - np.outer(middle, middle)
+        away = _GRID - middle
+        bump = np.exp(-0.5 * ((away @ np.linalg.inv(0.1 * spread + 4.5 * np.eye(2))) * away).sum(-1))
+        heat = np.maximum(heat, bump / bump.max(), dtype=np.float32)
+
+    cells = owners[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE]
+    pose = poses[cells]
+    pose[..., :4] = (pose[..., :4] - np.tile(_GRID, 2)) / OFFSET_UNIT
+    return {
+        "mask": _shrunk(owners > 0, STRIDE),
+        "heat": heat,
+        "sliver": np.minimum(_shrunk(sliver[owners], STRIDE) * 2, 1),
+        "edge": _shrunk(edges, STRIDE // 2),
+        "pose": pose.transpose(2, 0, 1),
+        "posed": ((cells > 0) & ~(sliver | cut_off)[cells]).astype(np.float32),
+        "judged": (~cut_off[cells]).astype(np.float32),
+    }
+
+
+def _shrunk(mask: Array, factor: int) -> Array:
+    return cv2.resize(mask.astype(np.float32), (SIZE // factor,) * 2, interpolation=cv2.INTER_AREA)

@@ -1,0 +1,59 @@
+"""Runs the trained networks with ONNX Runtime."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from referee.arrays import Array, Image
+from referee.errors import BadFile, require_file
+from referee.resources import bundled
+
+
+class Model:
+    def __init__(self, file: Path, threads: int) -> None:
+        require_file(file)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        # Idle threads that spin would take the decoder's core, and an arena would keep the largest picture's memory.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False
+        options.log_severity_level = 3
+        try:
+            self._session = onnxruntime.InferenceSession(file.read_bytes(), options, ["CPUExecutionProvider"])
+        except Exception:  # its errors share no narrower base
+            raise BadFile(file, "not a model that this program can run") from None
+
+    def __call__(self, pictures: Array) -> list[Array]:
+        """Takes (pictures, height, width, 3) uint8."""
+        pixels = np.ascontiguousarray(pictures.transpose(0, 3, 1, 2)).astype(np.float32)
+        return list(self._session.run(None, {"pixels": pixels}))
+
+
+@cache
+def load_model(name: str, threads: int = 1) -> Model:
+    """REFEREE_MODELS names a folder of retrained models, which take the place of the bundled ones."""
+    onnxruntime.disable_telemetry_events()
+    folder = os.environ.get("REFEREE_MODELS")
+    if folder and not Path(folder).is_dir():
+        raise BadFile(folder, "REFEREE_MODELS names no folder")
+    own = Path(folder, f"{name}.onnx") if folder else None
+    return Model(own if own and own.exists() else bundled("models") / f"{name}.onnx", threads)
+
+
+def padded(image: Image, multiple: int = 16) -> Image:
+    """Grown at the right and the bottom to a size that the networks' strides divide."""
+    height, width = image.shape[:2]
+    return np.pad(image, ((0, -height % multiple), (0, -width % multiple), (0, 0)), mode="edge")
+
+
+def sigmoid(logits: Array) -> Array:
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
+
+
+def softmax(logits: Array) -> Array:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return np.asarray(powers / powers.sum(-1, keepdims=True))
