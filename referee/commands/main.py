@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from referee.commands import count, read, train
 from referee.errors import RefereeError
 
 app = typer.Typer(
@@ -12,6 +13,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(read.read)
+app.command()(count.count)
+app.command()(train.train)
 
 
 def main() -> None:
