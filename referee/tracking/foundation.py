@@ -1,0 +1,173 @@
+"""One pile in the center: where it is, what has been seen on it, and the stories that explain that."""
+
+import math
+from dataclasses import dataclass, replace
+
+from referee.rules.cards import ACE, KING, rank_of, successor
+from referee.tracking.history import Evidence, Laid, Story, advance
+from referee.tracking.spells import JOKER, Pose, Spell, is_plain
+from referee.tracking.visits import Visits
+from referee.vision.watch.observations import Look, Seen
+
+_LOOKS_TO_VANISH = 3
+_LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
+
+
+@dataclass(frozen=True)
+class Departure:
+    """The pile left its place between `since` and `noticed`."""
+
+    since: float
+    noticed: float
+    turned_over: bool = False
+
+
+class Foundation:
+    def __init__(self, number: int, place: complex, t: float, visits: Visits, jokers: bool) -> None:
+        self.id = number
+        self.pose = Pose(place, 0.0)  # of the top card
+        self.born = self.seen_at = t
+        self.spells: list[Spell] = []
+        self.departure: Departure | None = None
+        self.bystander = False  # lying there before the round, or a player's own pile
+        self.reported = False
+        self._visits, self._jokers = visits, jokers
+        self._stories = [[Story()]]  # before each spell, and after the last; shorter while some are out of date
+        self._hidden_since = math.inf
+        self._recent = [place]
+        self._absences = 0
+
+    @property
+    def place(self) -> complex:
+        return self.pose.place
+
+    @property
+    def opening(self) -> Spell | None:
+        """The first spell that was surely a card at rest."""
+        return next((spell for spell in self.spells if spell.plain_looks >= 2), None)
+
+    @property
+    def began_with_ace(self) -> bool:
+        card = self.opening.card if self.opening else None
+        return self._jokers if card == JOKER else card is not None and rank_of(card) == ACE
+
+    @property
+    def restored(self) -> bool:
+        return self._stories[0][0] != Story()
+
+    @property
+    def finished(self) -> bool:
+        base = self.story().base
+        return base is not None and rank_of(base) == KING
+
+    @property
+    def unsettled(self) -> bool:
+        return bool(self._absences) or not (self.spells and self.spells[-1].settled)
+
+    def distance(self, place: complex) -> float:
+        """Cards scatter about a pile's middle, but a cascade walks away from it."""
+        return min(abs(place - self.place), abs(place - sum(self._recent) / len(self._recent)))
+
+    def pose_at(self, t: float) -> Pose:
+        earlier = (spell.pose for spell in reversed(self.spells) if spell.plain_looks and spell.hidden_since < t)
+        return next(earlier, self.pose)
+
+    def restore(self, story: Story) -> None:
+        self._stories = [[story]]
+        self.reported = True
+
+    def lose_sight(self, since: float) -> None:
+        self._hidden_since = min(self._hidden_since, since)
+
+    def see(self, t: float, seen: Seen, look: Look) -> bool:
+        """Returns whether this may have changed the story."""
+        self._note_stir(look)
+        self._absences = 0
+        if is_plain(seen):
+            self._forget_hovering(seen)
+        index = len(self.spells) - 1
+        news = True
+        if self.spells and self.spells[index].continued_by(seen, look.stirred):
+            news = not self.spells[index].beyond_doubt
+            self.spells[index].add(t, seen)
+        else:
+            self.spells.append(Spell(t, min(self._hidden_since, t), seen))
+            index += 1
+        if news:
+            del self._stories[index + 1 :]
+        if is_plain(seen):
+            if self.spells[index].plain_looks == 1:
+                self._recent = [*self._recent[-3:], seen.place]
+            self.pose, self.seen_at, self._hidden_since = self.spells[index].pose, t, math.inf
+        return news or len(self._stories) <= len(self.spells)
+
+    def miss(self, t: float, look: Look, turned_over: bool) -> None:
+        """The place is in plain view, and shows no face."""
+        self._note_stir(look)
+        self._absences += 1
+        if self._absences >= _LOOKS_TO_VANISH:
+            self.depart(t, turned_over)
+
+    def depart(self, t: float, turned_over: bool = False) -> None:
+        self.departure = Departure(min(self._hidden_since, t), t, turned_over)
+
+    def take_over(self, other: "Foundation") -> None:
+        """`other` turns out to be this pile, slid or found again."""
+        for spell in other.spells[:1]:
+            spell.hidden_since = min(spell.hidden_since, self._hidden_since)
+        if other.opening:
+            other.opening.slid = other.spells[0].slid = True
+        self.spells += other.spells
+        self.pose, self.seen_at, self._recent = other.pose, other.seen_at, other._recent
+        self.departure, self._hidden_since, self._absences = other.departure, other._hidden_since, 0
+
+    def join_in_progress(self) -> None:
+        """Nobody watched this pile begin, so any number of cards may lie beneath the first one seen."""
+        self.bystander = False
+        for spell in self.spells[:1]:
+            spell.hidden_since = -math.inf
+        del self._stories[1:]
+
+    def story(self, until: float = math.inf) -> Story:
+        """The best account of the cards that went down before `until`."""
+        return self._stories_until(until)[0]
+
+    def story_of_departure(self, play_went_on: bool) -> Story:
+        """The best account of a pile that left its place in mid-round."""
+        assert self.departure
+        between = (self.departure.since, self.departure.noticed)
+        stories = self._stories_until(math.inf)
+        story = stories[0]
+        if not self.departure.turned_over:
+            story = min(stories, key=lambda each: each.cost + _LEGAL_CARD_VANISHES * min(2, _legal_cards(each)))
+            if not _legal_cards(story) or (play_went_on and len(story.stack) == 1):
+                return story.lift(len(story.stack), 0.0, between)
+        king = successor(story.top) if story.top and story.top == story.base else None
+        if play_went_on and king and rank_of(king) == KING:  # played and turned over in one movement
+            return replace(story, stack=(*story.stack, Laid(king, "unseen", story.top, *between, self.place)))
+        return story
+
+    def _stories_until(self, until: float) -> list[Story]:
+        for spell in self.spells[len(self._stories) - 1 :]:
+            hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
+            self._stories.append(advance(self._stories[-1], Evidence(spell, hands, self._jokers)))
+        count = len(self.spells)
+        while count and self.spells[count - 1].hidden_since >= until:
+            count -= 1
+        return self._stories[count]
+
+    def _note_stir(self, look: Look) -> None:
+        self.lose_sight(max(look.disturbed, self.seen_at) if self.spells else look.disturbed)
+
+    def _forget_hovering(self, seen: Seen) -> None:
+        """When a hand goes away and leaves the pile just as it was, whatever it showed was never laid."""
+        kept = len(self.spells)
+        while kept and not self.spells[kept - 1].plain_looks:
+            kept -= 1
+        if 0 < kept < len(self.spells) and self.spells[kept - 1].continued_by(seen, math.inf):
+            del self.spells[kept:]
+            del self._stories[kept:]
+
+
+def _legal_cards(story: Story) -> int:
+    return sum(laid.kind != "foul" for laid in story.stack)

@@ -1,0 +1,183 @@
+"""Decides what happened to one pile, from every spell seen on it.
+
+A story is one way to explain the spells: cards laid, taken back, missed or misread. Each step has a cost, the
+negative logarithm of its odds. The few cheapest stories are kept, so later evidence can change which is best.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from referee.rules.cards import ACE, SUITS, make_card, successor
+from referee.rules.foundation import cards_between
+from referee.tracking.report import Play
+from referee.tracking.spells import JOKER, Pose, Spell
+
+_LEGAL = 2.0
+_FOUL = 8.0
+_JOKER, _JOKER_NOT_PLAYED = 1.5, 7.0
+_UNSEEN = 2.0  # each card, when there was time to play it
+_UNSEEN_IN_A_HURRY = 7.5  # when there hardly was
+_SECONDS_A_PLAY = 0.45
+_NO_HAND = 1.2
+_SAME_POSE = 5.0  # a new card exactly where another lay
+_NUDGED, _TURNED = 0.7, 2.4
+_BURYING = 2.5
+_FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
+_LEGAL_LIFTED = 4.5
+_REVEALED_NUDGED, _REVEALED_ELSEWHERE = 2.5, 5.0
+_STORIES, _MARGIN = 10, 16.0
+
+
+@dataclass(frozen=True, eq=False)
+class Laid:
+    """A card that went down between `since` and `until`."""
+
+    card: str
+    kind: Literal["legal", "unseen", "foul"]
+    on: str | None  # the card that it is judged against
+    since: float
+    until: float
+    place: complex
+    spell: Spell | None = None  # the best view of it
+    pose: Pose | None = None  # as it was last seen
+    joker: bool = False
+    lifted: tuple[float, float] | None = None  # when it was taken back, between two times
+    known: Play | None = None  # decided before a restart
+
+
+Stack = tuple[Laid, ...]
+
+
+@dataclass(frozen=True)
+class Story:
+    cost: float = 0.0
+    stack: Stack = ()
+    lifted: Stack = ()
+    blind_since: float = float("inf")  # set while the latest spells are put down to noise
+
+    @property
+    def top(self) -> str | None:
+        return self.stack[-1].card if self.stack else None
+
+    @property
+    def base(self) -> str | None:
+        """The card that the next must follow: the highest one that was not a foul."""
+        return next((laid.card for laid in reversed(self.stack) if laid.kind != "foul"), None)
+
+    def lift(self, count: int, cost: float, between: tuple[float, float]) -> "Story":
+        kept = len(self.stack) - count
+        taken = tuple(replace(laid, lifted=between) for laid in self.stack[kept:])
+        return Story(self.cost + cost, self.stack[:kept], self.lifted + taken)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    spell: Spell
+    hands: int  # how many came to the pile while it was hidden
+    jokers: bool
+
+
+def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
+    """The best stories, cheapest first, once one more spell is explained."""
+    spell = evidence.spell
+    misfits = _Misfits(spell)
+    best: dict[object, Story] = {}
+    ceiling = stories[0].cost + spell.worth + _MARGIN
+    for story in stories:
+        since = min(story.blind_since, spell.hidden_since)
+        noise = replace(story, cost=story.cost + spell.worth, blind_since=since)
+        for told in (noise, *_continuations(story, evidence, since, misfits)):
+            if told.cost < ceiling:
+                key = (told is noise, *((laid.card, laid.kind == "foul") for laid in told.stack))
+                if key not in best or told.cost < best[key].cost:
+                    best[key] = told
+                    ceiling = min(ceiling, told.cost + _MARGIN)
+    return sorted((story for story in best.values() if story.cost <= ceiling), key=lambda story: story.cost)[:_STORIES]
+
+
+class _Misfits(dict[str, float]):
+    def __init__(self, spell: Spell) -> None:
+        self._spell = spell
+        self.candidates = spell.candidates()
+
+    def __missing__(self, card: str) -> float:
+        self[card] = self._spell.misfit(card)
+        return self[card]
+
+
+def _continuations(story: Story, evidence: Evidence, since: float, misfits: _Misfits) -> Iterator[Story]:
+    spell, between = evidence.spell, (since, evidence.spell.first)
+    if story.stack:
+        yield _top_again(story, spell, misfits, _NUDGED, _TURNED)
+    yield from _new_card(story, evidence, since, misfits)
+    cost, legal_lifted = 0.0, False
+    for count, laid in enumerate(reversed(story.stack[-3:]), start=1):
+        legal_lifted |= laid.kind != "foul"
+        cost += _FOUL_LIFTED if laid.kind == "foul" else _LEGAL_LIFTED
+        if count < len(story.stack):
+            moved = (_REVEALED_NUDGED, _REVEALED_ELSEWHERE) if legal_lifted else (_NUDGED, _TURNED)
+            yield _top_again(story.lift(count, cost, between), spell, misfits, *moved)
+        if not legal_lifted:
+            unseen = 0.0 if evidence.hands > count else _FOUL_LIFTED_UNSEEN
+            fewer = replace(evidence, hands=max(1, evidence.hands - count))
+            yield from _new_card(story.lift(count, cost + unseen, between), fewer, since, misfits)
+
+
+def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, turned: float) -> Story:
+    top = story.stack[-1]
+    cost = misfits[JOKER if top.joker else top.card]
+    if top.pose and not spell.slid and not spell.pose.same_as(top.pose):
+        cost += nudged if spell.pose.nudged_from(top.pose) else turned
+    if top.kind == "unseen":  # uncovered at last, which is rarely how it goes
+        cost += _TURNED
+    better = top.spell is None or spell.worth - misfits[top.card] > top.spell.worth - top.spell.misfit(top.card)
+    again = replace(top, pose=spell.pose, spell=spell if better else top.spell)
+    return Story(story.cost + cost, (*story.stack[:-1], again), story.lifted)
+
+
+def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits) -> Iterator[Story]:
+    spell, base = evidence.spell, story.base
+    cost = story.cost + (0 if evidence.hands or not story.stack else _NO_HAND)
+    if any(laid.pose and spell.pose.same_as(laid.pose) for laid in story.stack[-2:]) and not spell.slid:
+        cost += _SAME_POSE
+    if story.stack and story.stack[-1].kind == "foul":
+        cost += _BURYING
+
+    def lay(extra: float, card: str, kind: Literal["legal", "foul"], on: str | None, joker: bool = False) -> Story:
+        missed = (cards_between(on, card) or ()) if kind == "legal" else ()
+        unseen = tuple(Laid(each, "unseen", on, since, spell.first, spell.pose.place) for each in missed)
+        laid = Laid(card, kind, on, since, spell.first, spell.pose.place, spell, spell.pose, joker)
+        return Story(cost + extra + misfits[JOKER if joker else card], (*story.stack, *unseen, laid), story.lifted)
+
+    wanted = _wanted_on(base)
+    for card in wanted:
+        yield lay(_LEGAL, card, "legal", base)
+        if JOKER in misfits.candidates:
+            yield lay(_LEGAL + (_JOKER if evidence.jokers else _JOKER_NOT_PLAYED), card, "legal", base, joker=True)
+    # People build on a foul that they didn't notice, and are not to blame for it.
+    carried_on = successor(story.top) if story.top and story.top != base else None
+    if carried_on and carried_on not in wanted:
+        yield lay(_LEGAL, carried_on, "legal", story.top)
+    for card in misfits.candidates:
+        if card in (JOKER, story.top, carried_on, *wanted):
+            continue
+        if missed := cards_between(base, card):
+            yield lay(_LEGAL + _unseen_cost(len(missed), evidence.hands, spell.first - since), card, "legal", base)
+        if card != base:
+            yield lay(_FOUL, card, "foul", base or story.top)
+
+
+def _wanted_on(base: str | None) -> tuple[str, ...]:
+    if base is None:
+        return tuple(make_card(ACE, suit) for suit in SUITS)
+    following = successor(base)
+    return (following,) if following else ()
+
+
+def _unseen_cost(missed: int, hands: int, hidden_seconds: float) -> float:
+    """However many cards are missing, it is no foul while there was time for them all."""
+    room = max(hands, hidden_seconds / _SECONDS_A_PLAY) - 1
+    if missed <= room:
+        return min(_UNSEEN + 0.5 * (missed - 1), 4.0) + (1.0 if hands <= missed else 0.0)
+    return _UNSEEN_IN_A_HURRY + 4.0 * (missed - room)

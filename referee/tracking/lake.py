@@ -1,0 +1,196 @@
+"""The center of the table: which pile each sighting belongs to, and which piles are foundations at all."""
+
+import math
+from collections.abc import Sequence
+from itertools import count
+
+from referee.rules.cards import ACE, rank_of, successor
+from referee.rules.foundation import cards_between
+from referee.tracking.foundation import Foundation
+from referee.tracking.spells import JOKER, is_plain, likeliest
+from referee.tracking.visits import Visits
+from referee.vision.watch.observations import Look, Seen
+
+# Distances, in card widths. Two piles side by side are at least one apart.
+_ON_PILE = 0.8
+_SLOPPY = 1.1  # how far off the very card that a pile needs may land
+_GLIMPSE_ON_PILE = 0.6
+_SAME_CARD = 0.2
+
+_SLIDE_SECONDS = 4.0
+_BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
+_MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
+_MAX_PILES = 128  # eight decks make 32; the rest is room for cards that are not foundations
+
+
+class Lake:
+    def __init__(self, center: Sequence[complex], visits: Visits, jokers: bool, first_id: int = 1) -> None:
+        self.piles: list[Foundation] = []
+        self._center, self._visits, self._jokers = center, visits, jokers
+        self._ids = count(first_id)
+        self._gap = (-math.inf, -math.inf)
+
+    @property
+    def open(self) -> list[Foundation]:
+        return [pile for pile in self.piles if pile.departure is None]
+
+    @property
+    def foundations(self) -> list[Foundation]:
+        return [pile for pile in self.piles if pile.reported]
+
+    def add(self, number: int | None, place: complex, t: float) -> Foundation:
+        pile = Foundation(next(self._ids) if number is None else number, place, t, self._visits, self._jokers)
+        self.piles.append(pile)
+        return pile
+
+    def lose_sight(self, start: float, end: float) -> None:
+        self._gap = (self._gap[0] if start <= self._gap[1] else start, end)
+        for pile in self.open:
+            pile.lose_sight(start)
+
+    def needs_a_look(self, pile: Foundation) -> bool:
+        """A pile that may have slid away is checked at once."""
+        newcomers = (other for other in self.piles if not (other.reported or other.bystander or other.departure))
+        return pile.unsettled or any(_may_have_become(pile, other) for other in newcomers)
+
+    def take(self, t: float, looks: Sequence[Look]) -> bool:
+        """Returns whether anything of note changed."""
+        changed = False
+        tops: dict[Foundation, Seen] = {}
+        faces = [(seen, look) for look in looks for seen in look.cards if not seen.face_down]
+        for seen, look in sorted(faces, key=lambda face: face[0].touched - face[0].clear):
+            pile = self._pile_under(t, seen, look, tops)
+            if pile:
+                tops[pile] = seen
+                changed |= pile.see(t, seen, look)
+        for pile in self.open:
+            own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
+            if own and own.open_view and pile not in tops:
+                pile.miss(t, own, any(seen.face_down for seen in own.cards))
+                changed |= pile.departure is not None
+        return self._sort_out(t) or changed
+
+    def _pile_under(self, t: float, seen: Seen, look: Look, tops: dict[Foundation, Seen]) -> Foundation | None:
+        if any(abs(seen.place - top.place) < _ON_PILE for top in tops.values()):
+            return None  # found twice, or sticking out from beneath a clearer card
+        card, plain = likeliest(seen.probabilities), is_plain(seen)
+        for pile in sorted(
+            (pile for pile in self.open if pile not in tops), key=lambda pile: pile.distance(seen.place)
+        ):
+            distance = pile.distance(seen.place)
+            if distance > _SLOPPY:
+                break
+            if distance < (_ON_PILE if plain else _GLIMPSE_ON_PILE) or (plain and card == _needed(pile)):
+                if not (plain and self._replaces(t, pile, card, look)):
+                    return pile
+                pile.depart(t)
+                if pile.bystander and not _is_ace(card):
+                    pile = self.add(None, seen.place, t)
+                    pile.bystander = True
+                    return pile
+                break
+        if not plain or not _inside(seen.place, self._center) or len(self.open) >= _MAX_PILES:
+            return None
+        pile = self.add(None, seen.place, t)
+        if t < self._gap[1] + _BLIND_FOR:
+            pile.lose_sight(self._gap[0])
+        return pile
+
+    def _replaces(self, t: float, pile: Foundation, card: str, look: Look) -> bool:
+        """Whether the card begins something new where the pile was, with no sight of the bare table between."""
+        if look.stirred <= pile.seen_at:
+            return False
+        if pile.bystander:
+            shown = pile.opening.card if pile.opening else card
+            return card != shown and (shown == JOKER or card != successor(shown))
+        if _is_ace(card) and pile.finished and pile.story().top != card:
+            since = max(look.disturbed, pile.seen_at)
+            return t - since > 1.5 or self._visits.count(pile.place, since, t) > 1
+        return False
+
+    def _sort_out(self, t: float) -> bool:
+        """Promotes newcomers to foundations, joins slid piles to their past, and drops what came to nothing."""
+        before = [(pile.id, pile.departure) for pile in self.foundations]
+        for pile in list(self.piles):
+            if pile.opening and not pile.restored and (not pile.reported or t - pile.born < 2 * _SLIDE_SECONDS):
+                self._rejoin(pile)
+        for pile in self.piles:
+            if pile.opening and not pile.reported:
+                self._admit(t, pile)
+        self._dismiss_false_start()
+        self.piles = [pile for pile in self.piles if pile.reported or not pile.departure]
+        return before != [(pile.id, pile.departure) for pile in self.foundations]
+
+    def _rejoin(self, pile: Foundation) -> None:
+        pasts = [past for past in self.foundations if past.departure and _may_have_become(past, pile)]
+        if pasts:
+            min(pasts, key=lambda past: abs(past.place - pile.place)).take_over(pile)
+            self.piles.remove(pile)
+
+    def _admit(self, t: float, pile: Foundation) -> None:
+        if pile.bystander:
+            if _built_on(pile):
+                pile.join_in_progress()
+                pile.reported = True
+            return
+        if t - pile.born < _SLIDE_SECONDS and any(_may_have_become(past, pile) for past in self.open):
+            return
+        started = min((other.born for other in self.foundations), default=math.inf)
+        if pile.began_with_ace or pile.born > started:
+            pile.reported = True
+        else:
+            pile.bystander = True
+
+    def _dismiss_false_start(self) -> None:
+        """An ace turns up in every deal and sort. Until a card is built on one, the round can be called off."""
+        piles = self.foundations
+        if any(pile.restored or _built_on(pile) for pile in piles):
+            return
+        aceless = [pile for pile in piles if not pile.began_with_ace]
+        if all(pile.departure and not pile.departure.turned_over for pile in piles if pile.began_with_ace):
+            dismissed = piles
+        else:
+            dismissed = aceless if len(aceless) >= _MESS or any(pile.bystander for pile in self.open) else []
+        for pile in dismissed:
+            pile.reported, pile.bystander = False, True
+
+
+def _is_ace(card: str) -> bool:
+    return card != JOKER and rank_of(card) == ACE
+
+
+def _needed(pile: Foundation) -> str | None:
+    base = pile.story().base if pile.reported else None
+    return successor(base) if base else None
+
+
+def _built_on(pile: Foundation) -> bool:
+    """Whether one card was seen to follow another on it."""
+    if pile.began_with_ace:
+        return sum(laid.kind != "foul" for laid in pile.story().stack) > 1
+    cards = [spell.card for spell in pile.spells if spell.plain_looks >= 2 and spell.card != JOKER]
+    return any(successor(card) in cards[index + 1 :] for index, card in enumerate(cards))
+
+
+def _may_have_become(past: Foundation, pile: Foundation) -> bool:
+    """Whether `pile` may be `past` in a new place, or found again in its old one."""
+    if past is pile or not past.reported or not pile.opening or past.seen_at >= pile.born:
+        return False
+    story, card = past.story(), pile.opening.card
+    if story.base is None:
+        return False
+    in_place = past.distance(pile.opening.pose.place) < _ON_PILE
+    if past.departure and not in_place and pile.born - past.departure.noticed > _SLIDE_SECONDS:
+        return False
+    if card == JOKER:
+        return in_place or story.stack[-1].joker
+    missed = cards_between(story.base, card)
+    return card in (story.top, story.base) or (missed is not None and (in_place or not missed))
+
+
+def _inside(place: complex, polygon: Sequence[complex]) -> bool:
+    crossings = 0
+    for a, b in zip(polygon, (*polygon[1:], polygon[0]), strict=True):
+        if (a.imag > place.imag) != (b.imag > place.imag):
+            crossings += place.real < a.real + (b.real - a.real) * (place.imag - a.imag) / (b.imag - a.imag)
+    return crossings % 2 == 1

@@ -1,0 +1,119 @@
+"""A spell is the time that one card lay on top of a pile, with every reading taken of it.
+
+Throughout tracking a place is a complex number in card widths, fixed to the table and not to the camera.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.arrays import Array
+from referee.rules.cards import DECK
+from referee.vision.watch.observations import Seen
+
+JOKER = "joker"
+READINGS = (*DECK, JOKER)
+_INDEX = {card: index for index, card in enumerate(READINGS)}
+
+# Costs are negative logarithms of odds. These say how dear it is to disbelieve a spell.
+_WORTH_OF_A_LOOK = 4.5
+_WORTH_OF_GLIMPSES = 1.8  # less than any play costs: a card under a hand may only be hovering
+_MOST_WORTH = 15.0
+_NEAR_MISS = 9.5  # a sure reading can still be one pip or one suit out, and the same in every frame
+_SHARPEN = 1.3
+_MAX_LOOKS = 8
+
+
+@dataclass(frozen=True)
+class Pose:
+    place: complex
+    angle: float
+
+    def turn_from(self, other: "Pose") -> float:
+        """In degrees, 0 to 90."""
+        return abs((math.degrees(self.angle - other.angle) + 90) % 180 - 90)
+
+    def same_as(self, other: "Pose") -> bool:
+        return abs(self.place - other.place) < 0.08 and self.turn_from(other) < 4.5
+
+    def nudged_from(self, other: "Pose") -> bool:
+        return abs(self.place - other.place) < 0.3 and self.turn_from(other) < 5.5
+
+
+def is_plain(seen: Seen) -> bool:
+    """A whole card that no hand is near. Anything less is a glimpse."""
+    return not seen.touched and seen.clear > 0.5
+
+
+def likeliest(probabilities: Array) -> str:
+    return READINGS[int(probabilities.argmax())]
+
+
+class Spell:
+    def __init__(self, t: float, hidden_since: float, seen: Seen) -> None:
+        self.hidden_since = hidden_since  # the card went down between this time and `first`
+        self.first = self.last = t
+        self.pose = Pose(seen.place, seen.angle)
+        self.slid = False  # the whole pile was moved here, so the pose says nothing
+        self.plain_looks = 0
+        self._free_looks = 0
+        self._free_clearness = 0.0
+        self._best_glimpse = 0.0
+        self._sum = np.zeros(len(READINGS))
+        self.add(t, seen)
+
+    def add(self, t: float, seen: Seen) -> None:
+        self.last = t
+        self._sum += seen.probabilities * (0.01 + seen.clear**2) * (0.1 if seen.touched else 1)
+        if seen.touched:
+            self._best_glimpse = max(self._best_glimpse, seen.clear)
+        else:
+            self._free_looks += 1
+            self._free_clearness += seen.clear**2
+        if is_plain(seen):
+            self.plain_looks += 1
+            self.pose = Pose(seen.place, seen.angle)
+
+    @property
+    def card(self) -> str:
+        return likeliest(self._sum)
+
+    @property
+    def confidence(self) -> float:
+        return float(self._sum.max() / self._sum.sum())
+
+    @property
+    def worth(self) -> float:
+        """The cost of putting the whole spell down to noise."""
+        most = _MOST_WORTH * self._free_clearness / max(1, self._free_looks)
+        return max(_WORTH_OF_GLIMPSES * self._best_glimpse, min(most, _WORTH_OF_A_LOOK * self._free_clearness))
+
+    @property
+    def beyond_doubt(self) -> bool:
+        """Enough to accuse someone."""
+        return self.plain_looks >= 3 and self.confidence > 0.8 and self.last - self.first > 0.15
+
+    @property
+    def settled(self) -> bool:
+        """Further looks would teach nothing."""
+        return self.beyond_doubt or self._free_looks >= _MAX_LOOKS
+
+    def candidates(self) -> list[str]:
+        likely = np.argsort(-self._sum)[:3]
+        return [READINGS[index] for index in likely if self._sum[index] > 0.02 * self._sum[likely[0]]]
+
+    def misfit(self, card: str) -> float:
+        """The cost of claiming that this was `card`."""
+        cost = _SHARPEN * math.log(self._sum.max() / max(self._sum[_INDEX[card]], 1e-12))
+        read = self.card
+        near_miss = JOKER in (card, read) or card[-1] == read[-1] or card[:-1] == read[:-1]
+        return min(cost, _NEAR_MISS) if near_miss else cost
+
+    def continued_by(self, seen: Seen, stirred: float) -> bool:
+        """Whether `seen` is the same piece of card. `stirred` is when something last passed over the pile."""
+        pose = Pose(seen.place, seen.angle)
+        agrees = likeliest(seen.probabilities) == self.card
+        if stirred <= self.last:
+            return agrees or pose.nudged_from(self.pose)
+        return pose.same_as(self.pose) and (agrees or seen.touched or seen.probabilities.max() < 0.6)

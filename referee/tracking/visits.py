@@ -1,0 +1,75 @@
+"""Where and when each hand paused over the table."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from referee.vision.watch.observations import Hand
+
+_PAUSE_RADIUS = 0.45
+_LOST_FOR = 0.35  # seconds for which a hand may go unseen, under another arm, within one visit
+_SHORTEST = 0.06
+_LONGEST = 8.0
+_AT_PILE = 0.85
+
+
+@dataclass(eq=False)
+class Visit:
+    player: str | None
+    arrived: float
+    left: float
+    place: complex
+    samples: int = 1
+    tangled_samples: int = 0
+
+    @property
+    def seconds(self) -> float:
+        return self.left - self.arrived
+
+    @property
+    def tangled(self) -> float:
+        return self.tangled_samples / self.samples
+
+
+class Visits:
+    def __init__(self) -> None:
+        self._open: list[Visit] = []
+        self._closed: list[Visit] = []  # in order of leaving
+
+    def follow(self, t: float, hands: Iterable[Hand]) -> None:
+        for hand in hands:
+            own = (visit for visit in self._open if visit.player == hand.player and t - visit.left <= _LOST_FOR)
+            visit = min(own, key=lambda visit: abs(visit.place - hand.place), default=None)
+            if visit and abs(visit.place - hand.place) < _PAUSE_RADIUS and visit.seconds < _LONGEST:
+                visit.left = t
+                visit.samples += 1
+                visit.place += (hand.place - visit.place) / visit.samples
+            else:
+                visit = Visit(hand.player, t, t, hand.place)
+                self._open.append(visit)
+            visit.tangled_samples += hand.tangled
+        over = [visit for visit in self._open if t - visit.left > _LOST_FOR]
+        self._closed += sorted((visit for visit in over if visit.seconds >= _SHORTEST), key=lambda visit: visit.left)
+        self._open = [visit for visit in self._open if visit not in over]
+
+    def near(self, place: complex, radius: float, start: float, end: float) -> list[Visit]:
+        """The visits within `radius` that overlap the stretch of time, in order of arrival."""
+        low, high = (bisect_left(self._closed, t, key=lambda visit: visit.left) for t in (start, end + _LONGEST + 1))
+        found = [
+            visit
+            for visit in self._closed[low:high] + self._open
+            if visit.left >= start
+            and visit.arrived <= end
+            and visit.seconds >= _SHORTEST
+            and abs(visit.place - place) < radius
+        ]
+        return sorted(found, key=lambda visit: visit.arrived)
+
+    def count(self, place: complex, start: float, end: float) -> int:
+        """How many times a hand came to a pile. A hand that shifts about on it has come once."""
+        left_at: dict[str | None, float] = {}
+        comings = 0
+        for visit in self.near(place, _AT_PILE, start, end):
+            comings += visit.player not in left_at or visit.arrived - left_at[visit.player] > _LOST_FOR
+            left_at[visit.player] = max(visit.left, left_at.get(visit.player, visit.left))
+        return comings

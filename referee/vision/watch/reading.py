@@ -1,0 +1,117 @@
+"""Runs the face models on the few places that the gate lets through. Places are in pixels of the frame."""
+
+from collections import deque
+from statistics import median
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from referee.arrays import Array, Image
+from referee.capture.frames import Frame
+from referee.vision import geometry
+from referee.vision.sightings import Box, CardSighting
+from referee.vision.watch.gate import share, window
+from referee.vision.watch.observations import Look, Seen
+from referee.vision.watch.scene import Scene
+
+_CROP = 1.55  # card widths from the place to each side of what the detector is shown
+_READ_WITHIN = 0.95
+_SIZES = (0.75, 1.3)  # of a card that lies on the table, against the measured width
+_SURVEY_CARD_WIDTH = 36
+_TOUCHED = 0.05
+
+
+class Finder(Protocol):
+    """What the watcher needs of vision.faces.FaceFinder."""
+
+    def read_photo(self, image: Image) -> list[CardSighting]: ...
+    def detect(self, image: Image, card_width_px: float, /) -> list[Box]: ...
+    def read(self, image: Image, boxes: list[Box], /) -> list[CardSighting]: ...
+
+
+class CardReader:
+    def __init__(self, finder: Finder) -> None:
+        self._finder = finder
+        self._widths: deque[float] = deque(maxlen=61)
+        self._looks = 0
+        self.card_width: float | None = None
+
+    def measure(self, image: Image) -> bool:
+        """Takes the scale from whatever cards the picture holds. False if it holds none."""
+        widths = [found.box.width for found in self._finder.read_photo(image) if _names_a_face(found)]
+        if widths:
+            self._widths.clear()
+            self._note_width(median(widths))
+        return bool(widths)
+
+    def survey(self, frame: Frame, bounds: tuple[float, float, float, float], card_width: float) -> list[complex]:
+        """Where faces lie within `bounds` (left, top, right, bottom). A net for whatever the gate has missed."""
+        image = frame.small(min(frame.size_wh[0], round(frame.size_wh[0] * _SURVEY_CARD_WIDTH / card_width)))
+        scale = image.shape[1] / frame.size_wh[0]
+        x0, y0, x1, y1 = (max(0, round(edge * scale)) for edge in np.add(bounds, np.array([-1, -1, 1, 1]) * card_width))
+        boxes = self._finder.detect(image[y0:y1, x0:x1], card_width * scale)
+        return [_as_place(box.center + np.array([x0, y0])) / scale for box in boxes if box.kind == "face"]
+
+    def look(self, frame: Frame, scene: Scene, place: complex, card_width: float) -> Look:
+        # The crop wanders a little, so that a second look at a still card is not the same guess again.
+        self._looks += 1
+        corner = place + 0.09 * card_width * np.exp(2.4j * self._looks) - _CROP * card_width * (1 + 1j)
+        x0, y0, side = round(corner.real), round(corner.imag), round(2 * _CROP * card_width)
+        image = frame.region(x0, y0, x0 + side, y0 + side)
+        origin = np.array([max(0, x0), max(0, y0)])
+        found = self._finder.detect(image, card_width) if min(image.shape[:2]) > card_width / 2 else []
+        boxes = [
+            box
+            for box in found
+            if abs(_as_place(box.center + origin) - place) < _READ_WITHIN * card_width
+            and _SIZES[0] < box.width / card_width < _SIZES[1]
+        ]
+        scale = scene.arms.shape[1] / frame.size_wh[0]
+        cards = []
+        for sighting in self._finder.read(image, boxes) if boxes else []:
+            if sighting.nothing < 0.6:
+                cards.append(_seen(sighting, origin, _overlap(scene.arms, (sighting.box.corners + origin) * scale)))
+                if _names_a_face(sighting) and not cards[-1].touched:
+                    self._note_width(sighting.box.width)
+        area = window(place * scale, 0.4 * card_width * scale)
+        blocked = share(scene.arms[area]) > _TOUCHED or share(scene.resting[area]) > 0.5
+        began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
+        return Look(place, tuple(cards), began, stirred, not blocked)
+
+    def _note_width(self, width: float) -> None:
+        self._widths.append(width)
+        self.card_width = median(self._widths)
+
+
+def _as_place(xy: Array) -> complex:
+    return complex(xy[0], xy[1])
+
+
+def _names_a_face(sighting: CardSighting) -> bool:
+    return sighting.card not in (None, "back") and sighting.clear > 0.5
+
+
+def _seen(sighting: CardSighting, origin: Array, overlap: float) -> Seen:
+    center, _, _, angle = geometry.pose(sighting.box.corners)
+    face = max(1e-6, 1 - sighting.joker - sighting.back - sighting.nothing)
+    probabilities = np.append(sighting.probabilities * face, sighting.joker)
+    return Seen(
+        place=_as_place(center + origin),
+        angle=angle,
+        probabilities=probabilities / probabilities.sum(),
+        clear=sighting.clear * (1 - sighting.nothing),
+        face_down=sighting.back > 0.5,
+        touched=overlap > _TOUCHED,
+    )
+
+
+def _quantile(times: Array, share_below: float) -> float:
+    return float(np.sort(times, axis=None)[int(share_below * times.size)]) if times.size else -np.inf
+
+
+def _overlap(arms: Array, corners: Array) -> float:
+    """The share of a card that lies in the arm mask."""
+    card = np.zeros(arms.shape, np.uint8)
+    cv2.fillConvexPoly(card, np.round((corners - 0.5) * 8).astype(np.int32), 1, shift=3)
+    return share(arms[card.view(bool)])

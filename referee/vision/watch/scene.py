@@ -1,0 +1,137 @@
+"""Tells the table from what passes over it, in a miniature of each frame.
+
+Whatever differs from the remembered table and reaches the edge of the picture is an arm, or a head. Whatever differs
+and lies by itself is a change to the table, and is remembered once it stops moving.
+"""
+
+import cv2
+import numpy as np
+
+from referee.arrays import Array, Image
+from referee.vision.watch import light, motion
+from referee.vision.watch.observations import Shift
+
+# Differences, in the steps of light.logarithm.
+_FAINT = 5.5  # enough to join a sleeve that is nearly the table's colour
+_TINT, _BRIGHTER, _DARKER = 6.0, 10.0, 18.0  # a shadow is a little darker and has no tint
+
+# Seconds of stillness after which something counts as part of the table.
+_SETTLES = 0.03
+_SETTLES_AT_EDGE = 0.25
+_ARM_RESTS = 3.5
+
+_STIR_ENDS = 0.25
+_REST_FORGOTTEN = 30.0
+_SQUARE, _WIDE_SQUARE = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
+
+
+class Scene:
+    """Masks are boolean and times are seconds, each with the miniature's height and width."""
+
+    def __init__(self, miniature: Image, t: float) -> None:
+        shape = miniature.shape[:2]
+        self.t = t
+        self.miniature = miniature
+        self.labels: Array = np.zeros(shape, np.int32)  # patches that differ from the table
+        self.arm_labels: list[int] = []
+        self.solid = np.zeros(shape, bool)  # differs by more than a shadow would
+        self.arms = np.zeros(shape, bool)
+        self.moving = np.zeros(shape, bool)
+        self.settled = np.zeros(shape, bool)  # became part of the table in this frame
+        self.moved_at = np.full(shape, t, float)
+        self.stirred_at = np.full(shape, -np.inf)
+        self.stir_began = np.full(shape, -np.inf)
+        self.rested_at = np.full(shape, -np.inf)  # when an arm or a head here was taken for table
+        self._table = light.logarithm(miniature)
+        self._previous = self._table.copy()
+        self._beneath = self._table.copy()
+        self._landmarks = motion.Landmarks()
+
+    @property
+    def resting(self) -> Array:
+        return self.rested_at > self.t - _REST_FORGOTTEN
+
+    def update(self, miniature: Image, t: float, inner: Array) -> Shift | None:
+        """`inner` marks where an arm must reach to be of interest. Returns the camera's movement, if any."""
+        elapsed, self.t, self.miniature = t - self.t, t, miniature
+        now = light.logarithm(miniature)
+        self._relight(now)
+        faint, solid = _compare(now, self._table)
+        shift = self._landmarks.shift(self._table, now, faint, t)
+        if shift:
+            self._table, self._previous, self._beneath = (
+                motion.moved(picture, shift) for picture in (self._table, self._previous, self._beneath)
+            )
+            faint, solid = _compare(now, self._table)
+        self.moving = _largest(cv2.absdiff(now, self._previous)) > _TINT
+        self.moved_at[self.moving] = t
+        self._previous = now
+        uncovered = self._uncover(now, solid)
+        faint, self.solid = faint & ~uncovered, solid & ~uncovered
+        self._sort_patches(now, faint, inner)
+        self.settled |= uncovered & solid
+        for mask, seconds in ((~faint, 0.4), (faint & ~solid, 2.5)):
+            cv2.accumulateWeighted(now, self._table, min(1.0, elapsed / seconds), mask.view(np.uint8))
+        stirred = self.moving | self.solid
+        self.stir_began[stirred & (self.stirred_at < t - max(_STIR_ENDS, 1.5 * elapsed))] = t - elapsed
+        self.stirred_at[stirred] = t
+        return shift
+
+    def _relight(self, now: Array) -> None:
+        change = light.change_of_light(self._table, now)
+        if change is not None:
+            for picture in (self._table, self._previous, self._beneath):
+                picture += change
+
+    def _uncover(self, now: Array, differs: Array) -> Array:
+        """When something that was taken for table leaves, what it hid comes back at once, leaving no ghost."""
+        alike = _largest(cv2.absdiff(now, self._beneath)) < _FAINT
+        back: Array = cv2.morphologyEx((differs & alike).view(np.uint8), cv2.MORPH_OPEN, _SQUARE)
+        back = np.asarray(cv2.dilate(back, _WIDE_SQUARE), np.uint8) & alike
+        cv2.copyTo(now, back, self._table)
+        self.rested_at[back.view(bool)] = -np.inf
+        return back.view(bool)
+
+    def _sort_patches(self, now: Array, differs: Array, inner: Array) -> None:
+        # Specks and hairlines would join cards to arms; a narrow gap would part a hand from its sleeve.
+        body: Array = cv2.morphologyEx(differs.view(np.uint8), cv2.MORPH_OPEN, _SQUARE) | self.solid
+        body = cv2.morphologyEx(body, cv2.MORPH_CLOSE, _SQUARE)
+        # In miniature, skin can look just like the players' own cards, so wider gaps are bridged out there.
+        bridged: Array = cv2.morphologyEx((differs & ~inner).view(np.uint8), cv2.MORPH_CLOSE, _WIDE_SQUARE)
+        count, labels = cv2.connectedComponents(body | (bridged & ~inner))
+        self.labels = np.asarray(labels, np.intp)
+        at_edge, reaches_in = np.zeros((2, count), bool)
+        at_edge[self.labels[[0, -1]]] = at_edge[self.labels[:, [0, -1]]] = True
+        reaches_in[self.labels[inner & self.solid]] = True
+        at_edge[0] = False
+        is_arm = at_edge & reaches_in
+        self.arm_labels = np.flatnonzero(is_arm).tolist()
+        patience = np.where(is_arm, _ARM_RESTS, np.where(at_edge, _SETTLES_AT_EDGE, _SETTLES)).take(self.labels)
+        in_arm = patience == _ARM_RESTS
+        self.arms = self.solid & in_arm
+        stillness = self.t - self.moved_at
+        absorbed = self.solid & (stillness >= patience)
+        # A plain sleeve sliding out along its own length looks still, all but the hand.
+        leaving = np.zeros(count, bool)
+        leaving[self.labels[self.solid & (stillness < _SETTLES_AT_EDGE / 2)]] = True
+        absorbed &= ~(leaving & at_edge).take(self.labels) | (stillness >= _ARM_RESTS)
+        self.settled = absorbed & ~in_arm
+        if absorbed.any():
+            rests = absorbed & in_arm
+            cv2.copyTo(self._table, (absorbed & ~(rests & self.resting)).view(np.uint8), self._beneath)
+            self.rested_at[rests] = self.t
+            self.rested_at[self.settled] = -np.inf
+            cv2.copyTo(now, absorbed.view(np.uint8), self._table)
+
+
+def _compare(now: Array, table: Array) -> tuple[Array, Array]:
+    """Where they differ at all, and where they differ by more than a shadow."""
+    red, green, blue = cv2.split(now - table)
+    most, least = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    faint = (most > _FAINT) | (least < -_FAINT)
+    return faint, faint & ((most - least > _TINT) | (most > _BRIGHTER) | (least < -_DARKER))
+
+
+def _largest(channels: Array) -> Array:
+    red, green, blue = cv2.split(channels)
+    return cv2.max(cv2.max(red, green), blue)
