@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from referee.commands import count, read, train
+from referee.commands import analyze, cameras, count, read, train
 from referee.errors import RefereeError
 
 app = typer.Typer(
@@ -13,6 +13,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(analyze.analyze)
+app.command()(cameras.cameras)
 app.command()(read.read)
 app.command()(count.count)
 app.command()(train.train)
