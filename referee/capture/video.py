@@ -26,9 +26,10 @@ _OPTIONS = {
 class VideoFile:
     """Iterate to get frames, timed from the first one. They are decoded a little ahead, on other threads."""
 
-    def __init__(self, path: Path, name: str | None = None) -> None:
-        """`name` stands for the path in messages, for an upload."""
+    def __init__(self, path: Path, name: str | None = None, *, mirrored: bool = False) -> None:
+        """`name` stands for the path in messages, for an upload. A `mirrored` recording is flipped back."""
         self.path = path
+        self._mirrored = mirrored
         self.name = name or str(path)
         self.warning: str | None = None  # set by the end of iteration, when the file is cut off or damaged
         try:
@@ -41,7 +42,7 @@ class VideoFile:
                 raise BadFile(self.name, f"{stream.width}×{stream.height} is over the limit of 8K for a video")
             self.fps = float(stream.average_rate or stream.guessed_rate or 30)
             self.duration = _stated_duration(container, stream)
-        with closing(self.frames()) as frames:
+        with closing(self._frames()) as frames:
             first = next(frames, None)
         if first is None:
             raise BadFile(self.name, "the video is cut off or damaged before its first picture")
@@ -49,10 +50,9 @@ class VideoFile:
         self.size_wh: Size = first.size_wh
 
     def __iter__(self) -> Generator[Frame, None, None]:
-        return _read_ahead(self.frames())
+        return _read_ahead(self._frames())
 
-    def frames(self, start: float = 0.0) -> Generator[Frame, None, None]:
-        """The frames from `start` on, without reading ahead."""
+    def _frames(self) -> Generator[Frame, None, None]:
         with self._open() as container:
             stream = _picture_stream(container)
             stream.thread_type = "AUTO"
@@ -60,8 +60,8 @@ class VideoFile:
             clock = _Clock(1 / self.fps)
             damaged: list[av.FFmpegError] = []
             for decoded in _decode(container, stream, damaged):
-                if (t := clock.time_of(decoded)) >= start:
-                    yield to_frame(decoded, t, aspect)
+                frame = to_frame(decoded, clock.time_of(decoded), aspect)
+                yield frame.flipped() if self._mirrored else frame
         if self.duration and clock.end < self.duration - _SHORTFALL_S:
             self.warning = f"{self.name}: cut off at {clock.end:.1f} s of {self.duration:.1f} s; using what it holds"
         elif damaged:

@@ -44,7 +44,7 @@ class Station:
         make_judge: Callable[[], Judge] = judge_by_cards,
     ) -> None:
         self._videos = videos
-        self._make_referee = make_referee
+        self.make_referee = make_referee
         self._make_judge = make_judge
         self._publisher = Publisher(on_report)
         self._lock = threading.RLock()  # for changing the camera or the round; frames never wait for it
@@ -88,7 +88,7 @@ class Station:
                 return
             self.end_round()
             begun = LiveRound(
-                key, table, resume, self._videos, self._make_referee, self._start_camera, self._publisher.publish
+                key, table, resume, self._videos, self.make_referee, self._start_camera, self._publisher.publish
             )
             begun.clock.attach(pauses=isinstance(self._camera, Playback))
             self._round = begun

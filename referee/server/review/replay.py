@@ -1,0 +1,104 @@
+"""The review page, what it draws from, and the rulings made on it."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, render_template, request
+
+from referee.game import events
+from referee.game.checks import NotFound
+from referee.game.plays import play_json
+from referee.game.sheet import Sheet
+from referee.rules.cards import DECK
+from referee.server.context import author, host_only, night, parse_body
+from referee.server.review import moments, query
+
+blueprint = Blueprint("replay", __name__)
+
+
+@blueprint.get("/rounds/<int:number>/review")
+def page(number: int) -> str:
+    return render_template("review.html", sheet=night().book.sheet(number), deck=DECK)
+
+
+@blueprint.get("/api/rounds/<int:number>/review")
+def review(number: int) -> dict[str, Any]:
+    sheet = night().book.sheet(number)
+    spans = night().videos.reel(sheet.key).spans()
+    times = [*(play.t for play in sheet.plays), *(each.t for each in sheet.challenges), sheet.call_time or 0.0]
+    totals = night().book.game.totals
+    return {
+        "accepted": sheet.accepted,
+        "started": sheet.started,
+        "call": sheet.call_time,
+        "duration": max([*times, *(end for _, end in spans), 0.0 if sheet.accepted else night().station.now()]),
+        "video": spans,
+        "players": [
+            {
+                "name": name,
+                "center": hand.center,
+                "fouls": hand.fouls,
+                "score": sheet.scores[name],
+                "total": totals.get(name),
+            }
+            for name, hand in sheet.hands.items()
+        ],
+        "plays": [play_json(play) | {"place": play.place} for play in sheet.plays],
+        "challenges": [asdict(challenge) for challenge in sheet.challenges],
+        "rulings": [asdict(line) for line in sheet.record if line.is_ruling],
+    }
+
+
+@blueprint.get("/api/rounds/<int:number>/moment")
+def moment(number: int) -> dict[str, Any]:
+    """What to show for ?play=, ?pile=, ?challenge=, ?call or ?t=, and the time of each frame of its clip.
+
+    With one of the first four, ?t= keeps the subject but moves the clip.
+    """
+    sheet = night().book.sheet(number)
+    shown = _asked_for(sheet)
+    start, end = shown.stretch
+    clip = night().videos.clip(sheet.key, start, end, from_keyframe=True)
+    comparison = moments.comparison(shown, clip.times)
+    if "t" in request.args and not start <= (t := query.seconds("t")) <= end - 1:
+        clip = night().videos.clip(sheet.key, *moments.at_time(t).stretch, from_keyframe=True)
+    return asdict(shown) | {"comparison": comparison, "frames": [round(t, 4) for t in clip.times]}
+
+
+@blueprint.post("/api/rounds/<int:number>/rulings")
+@host_only
+def rule(number: int) -> tuple[dict[str, int], int]:
+    ruling = parse_body(events.RULINGS)
+    sheet = night().book.sheet(number)
+    ruling = ruling.model_copy(update={"clip": ruling.clip or _subject(sheet, ruling).stretch})
+    entry = night().book.record(number, ruling, author())
+    if ruling.clip:
+        night().videos.protect(sheet.key, *ruling.clip)
+    return {"id": entry}, 201
+
+
+@blueprint.post("/api/rounds/<int:number>/rulings/<int:entry>/undo")
+@host_only
+def undo(number: int, entry: int) -> dict[str, int]:
+    if not any(line.id == entry and line.is_ruling for line in night().book.sheet(number).record):
+        raise NotFound(f"round {number} has no ruling {entry}")
+    night().book.undo(entry, author())
+    return {"id": entry}
+
+
+def _asked_for(sheet: Sheet) -> moments.Moment:
+    for name, find in (("challenge", moments.of_challenge), ("play", moments.of_play), ("pile", moments.of_pile)):
+        if name in request.args:
+            return find(sheet, query.identifier(name))
+    if "call" in request.args:
+        return moments.of_call(sheet)
+    return moments.at_time(query.seconds("t")) if "t" in request.args else moments.first_worth_seeing(sheet)
+
+
+def _subject(sheet: Sheet, ruling: events.AnyRuling) -> moments.Moment:
+    match ruling:
+        case events.CardAdded(t=t) | events.CallMoved(t=t):
+            return moments.at_time(t)
+        case events.ChallengeSettled(challenge=challenge):
+            return moments.of_challenge(sheet, challenge)
+    return moments.of_play(sheet, ruling.play)

@@ -1,0 +1,67 @@
+"""A round's video over HTTP: clips, stills and thumbnails."""
+
+import hashlib
+import tempfile
+
+from flask import Blueprint, Response, request, send_file
+
+from referee.capture.recording.clips import MAX_CLIP_S
+from referee.errors import RefereeError
+from referee.game.checks import NotFound
+from referee.server.context import night
+from referee.server.review import query
+
+blueprint = Blueprint("video", __name__, url_prefix="/api/rounds/<int:number>")
+
+_CLIP_IN_MEMORY_BYTES = 32_000_000
+
+
+@blueprint.get("/clip")
+def clip(number: int) -> Response:
+    """Cut afresh for every request, range requests too: that is quick, and leaves no copy to delete."""
+    key = night().book.sheet(number).key
+    start, end = query.seconds("start"), query.seconds("end")
+    if end <= start:
+        raise RefereeError("end must be after start")
+    # "From here to the end" is a fair thing to ask for.
+    end = min(end, max((span[1] for span in night().videos.reel(key, until=end).spans()), default=start))
+    if end - start > MAX_CLIP_S:
+        raise RefereeError(f"a clip can be at most {MAX_CLIP_S:.0f} s long")
+    cut = night().videos.clip(key, start, end)
+    if not cut:
+        raise NotFound(f"round {number} has no video at {start:g} s")
+    file = tempfile.SpooledTemporaryFile(_CLIP_IN_MEMORY_BYTES)  # noqa: SIM115 (the response closes it)
+    try:
+        cut.write(file)
+    except OSError:
+        file.close()
+        raise RefereeError("there is no room on the disk to cut so long a clip; ask for a shorter one") from None
+    size = file.seek(0, 2)
+    file.seek(0)
+    name = f"nerts-round-{number}-at-{start:.0f}s.mp4"
+    response = send_file(file, "video/mp4", "download" in request.args, name, conditional=False)
+    response.content_length = size
+    response.set_etag(hashlib.sha256(f"{key} {cut.times[0]} {cut.times[-1]} {size}".encode()).hexdigest())
+    response.accept_ranges = "bytes"
+    response.make_conditional(request, accept_ranges=True, complete_length=size)
+    return response
+
+
+@blueprint.get("/still")
+def still(number: int) -> Response:
+    return _picture(night().videos.still(night().book.sheet(number).key, query.seconds("t"), query.place()))
+
+
+@blueprint.get("/thumbnail")
+def thumbnail(number: int) -> Response:
+    place = query.place() or (0.5, 0.5)
+    return _picture(night().videos.thumbnail(night().book.sheet(number).key, query.seconds("t"), place))
+
+
+def _picture(jpeg: bytes | None) -> Response:
+    if jpeg is None:
+        raise NotFound("there is no picture of that moment")
+    response = Response(jpeg, mimetype="image/jpeg")
+    response.add_etag()
+    response.make_conditional(request)
+    return response
