@@ -44,8 +44,7 @@ class Pipeline:
 
     def report(self) -> RoundReport:
         """Cheap, and the very same object until something changes."""
-        with self._stopwatch("track"):
-            return self._tracker.report()
+        return self._tracker.report()
 
     def call(self, t: float | None = None) -> None:
         """Someone called Nerts: at `t`, or at a time found by looking back. Calling again moves it."""
@@ -61,4 +60,5 @@ class Pipeline:
 
     def finish(self) -> RoundReport:
         """There will be no more frames."""
+        self._tracker.refresh()
         return self.report()

@@ -18,6 +18,7 @@ from referee.vision.watch.observations import Observation, Spot
 
 _GAP = 0.7  # seconds between frames in which a play could hide
 _REVISIT_AFTER = 1.0  # hands leave after a card is read, and have more to tell
+_REWRITE_EVERY = 0.09
 _SWEEP_LEAD = 0.3
 _SWEEP_SUSPECTED = 4.0
 _BUMP_NOTICE = 5.0
@@ -36,7 +37,7 @@ class Tracker:
         self._notices: tuple[str, ...] = ()
         self._hidden: frozenset[int] = frozenset()
         self._bumped_at = -math.inf
-        self._stale = False
+        self._stale, self._written_at = False, -math.inf
         self._revisit_at = math.inf
         if self._report.phase == "counting" and self._report.ended is not None:
             self._ending.call(self._report.ended, self._report.ended)
@@ -70,6 +71,8 @@ class Tracker:
         if t >= self._revisit_at:
             self._stale, self._revisit_at = True, math.inf
         self._take_notice(observation)
+        if t - self._written_at >= _REWRITE_EVERY:
+            self.refresh()
 
     def gap(self, start: float, end: float) -> None:
         if self._sight:
@@ -80,23 +83,27 @@ class Tracker:
         if self._sight:
             self._ending.update(self.now, self._sight[1].foundations)
         self._stale = True
+        self.refresh()
 
     def resume_play(self) -> None:
         self._ending.resume(self.now)
         self._stale = True
+        self.refresh()
 
     def report(self) -> RoundReport:
         """The same object, until something changes."""
+        return self._report
+
+    def refresh(self) -> None:
         if self._stale:
-            self._stale = False
+            self._stale, self._written_at = False, self.now
             fresh = self._write_report()
             self._report = self._report if fresh == self._report else fresh
-        return self._report
 
     def _fit_view(self, observation: Observation) -> None:
         width = observation.card_width
         if self._sight and self._sight[0].size_wh != observation.size_wh:  # another camera: begin as after a restart
-            self.report()
+            self.refresh()
             self._sight, self._visits = None, Visits()
             self._owners = Owners(self._visits)
         if self._sight and observation.shift:

@@ -67,8 +67,8 @@ class CardReader:
             if abs(_as_place(box.center + origin) - place) < _READ_WITHIN * card_width
             and _SIZES[0] < box.width / card_width < _SIZES[1]
         ]
-        scale = scene.arms.shape[1] / frame.size_wh[0]
-        cards = []
+        scale = scene.miniature.shape[1] / frame.size_wh[0]
+        cards: list[Seen] = []
         for sighting in self._finder.read(image, boxes) if boxes else []:
             if sighting.nothing < 0.6:
                 cards.append(_seen(sighting, origin, _overlap(scene.arms, (sighting.box.corners + origin) * scale)))

@@ -98,7 +98,7 @@ class Scene:
         body = cv2.morphologyEx(body, cv2.MORPH_CLOSE, _SQUARE)
         # In miniature, skin can look just like the players' own cards, so wider gaps are bridged out there.
         bridged: Array = cv2.morphologyEx((differs & ~inner).view(np.uint8), cv2.MORPH_CLOSE, _WIDE_SQUARE)
-        count, labels = cv2.connectedComponents(body | (bridged & ~inner))
+        count, labels = cv2.connectedComponents(body | np.where(inner, 0, bridged))
         self.labels = np.asarray(labels, np.intp)
         at_edge, reaches_in = np.zeros((2, count), bool)
         at_edge[self.labels[[0, -1]]] = at_edge[self.labels[:, [0, -1]]] = True
