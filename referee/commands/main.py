@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from referee.commands import analyze, cameras, count, read, train
+from referee.commands import analyze, cameras, count, read, simulate, train
 from referee.errors import RefereeError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app.command()(analyze.analyze)
 app.command()(cameras.cameras)
 app.command()(read.read)
 app.command()(count.count)
+app.command()(simulate.simulate)
 app.command()(train.train)
 
 
