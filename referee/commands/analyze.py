@@ -115,4 +115,5 @@ def _print_tables(result: dict[str, Any]) -> None:
 
 def _remark(play: dict[str, Any]) -> str:
     taken_back = play["withdrawn"] and "taken back" not in (play["reason"] or "")
-    return "; ".join(filter(None, (play["reason"], taken_back and "taken back", play["late"] and "after the call")))
+    remarks = [play["reason"], "taken back" if taken_back else None, "after the call" if play["late"] else None]
+    return "; ".join(filter(None, remarks))

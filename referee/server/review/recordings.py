@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from werkzeug import Response
 
 from referee.errors import BadFile
-from referee.server.context import author, host_only, night, parse_body
+from referee.server.context import author, done, host_only, night, parse_body
 from referee.server.review.intake import MAX_UPLOAD_BYTES, Intake
 
 blueprint = Blueprint("recordings", __name__)
@@ -44,7 +44,13 @@ def page() -> str:
 @host_only
 def configure() -> Response:
     night().videos.configure(**parse_body(VideoChoice).model_dump(exclude_none=True))
-    return redirect(url_for(".page"), 303)
+    return done()
+
+
+@blueprint.get("/api/camera")
+def camera() -> dict[str, Any]:
+    station = night().station
+    return asdict(station.status()) | {"clock": station.now(), "phase": night().book.sheet().phase}
 
 
 @blueprint.get("/api/recordings")

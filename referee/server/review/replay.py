@@ -15,6 +15,8 @@ from referee.server.review import moments, query
 
 blueprint = Blueprint("replay", __name__)
 
+_FINDERS = {"challenge": moments.of_challenge, "play": moments.of_play, "pile": moments.of_pile}
+
 
 @blueprint.get("/rounds/<int:number>/review")
 def page(number: int) -> str:
@@ -45,7 +47,7 @@ def review(number: int) -> dict[str, Any]:
         ],
         "plays": [play_json(play) | {"place": play.place} for play in sheet.plays],
         "challenges": [asdict(challenge) for challenge in sheet.challenges],
-        "rulings": [asdict(line) for line in sheet.record if line.is_ruling],
+        "rulings": _rulings(sheet),
     }
 
 
@@ -87,12 +89,22 @@ def undo(number: int, entry: int) -> dict[str, int]:
 
 
 def _asked_for(sheet: Sheet) -> moments.Moment:
-    for name, find in (("challenge", moments.of_challenge), ("play", moments.of_play), ("pile", moments.of_pile)):
+    for name, find in _FINDERS.items():
         if name in request.args:
             return find(sheet, query.identifier(name))
     if "call" in request.args:
         return moments.of_call(sheet)
     return moments.at_time(query.seconds("t")) if "t" in request.args else moments.first_worth_seeing(sheet)
+
+
+def _rulings(sheet: Sheet) -> list[dict[str, Any]]:
+    """Each with its `subject`: the query that shows what it was about."""
+    made = {entry.id: entry.event for entry in sheet.log.entries}
+    return [
+        asdict(line) | {"subject": made[line.id].model_dump(include={"play", "challenge", "t"})}
+        for line in sheet.record
+        if line.is_ruling
+    ]
 
 
 def _subject(sheet: Sheet, ruling: events.AnyRuling) -> moments.Moment:
