@@ -35,9 +35,6 @@ class Ending:
         self._set_at = self.swept_at = self.leaving_since = None
         self._resumed_at, self._swept, self._noticed = now, [], math.inf
 
-    def restore_sweep(self, t: float) -> None:
-        self.swept_at, self._noticed = t, -math.inf
-
     def time(self, play_times: Sequence[float]) -> float | None:
         if self._set_at is not None or not self.over:
             return self._set_at
@@ -82,4 +79,4 @@ def last_build(piles: Sequence[Foundation]) -> float:
 
 
 def _only_fouls(pile: Foundation) -> bool:
-    return (pile.story_of_departure(play_went_on=False) if pile.departure else pile.story()).base is None
+    return pile.story().base is None

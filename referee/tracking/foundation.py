@@ -10,6 +10,7 @@ from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
 _LOOKS_TO_VANISH = 3
+_FOUL_LIES_FOR = 8.0  # seconds
 _LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
 
 
@@ -139,12 +140,17 @@ class Foundation:
         stories = self._stories_until(math.inf)
         story = stories[0]
         if not self.departure.turned_over:
-            story = min(stories, key=lambda each: each.cost + _LEGAL_CARD_VANISHES * min(2, _legal_cards(each)))
+            if play_went_on and self.departure.since - self.born < _FOUL_LIES_FOR:
+                story = min(stories, key=lambda each: each.cost + _LEGAL_CARD_VANISHES * min(2, _legal_cards(each)))
             if not _legal_cards(story) or (play_went_on and len(story.stack) == 1):
                 return story.lift(len(story.stack), 0.0, between)
+        if story.base and story.top != story.base:  # a foul is taken off before a pile is put away
+            story = story.lift(1, 0.0, between)
         king = successor(story.top) if story.top and story.top == story.base else None
         if play_went_on and king and rank_of(king) == KING:  # played and turned over in one movement
-            return replace(story, stack=(*story.stack, Laid(king, "unseen", story.top, *between, self.place)))
+            return replace(
+                story, stack=(*story.stack, Laid(king, "unseen", story.top, *between, self.place, height=KING))
+            )
         return story
 
     def _stories_until(self, until: float) -> list[Story]:

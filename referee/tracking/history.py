@@ -15,7 +15,7 @@ from referee.tracking.spells import JOKER, Pose, Spell
 
 _LEGAL = 2.0
 _FOUL = 8.0
-_JOKER, _JOKER_NOT_PLAYED = 1.5, 7.0
+_JOKER, _JOKER_NOT_PLAYED = 0.3, 7.0
 _UNSEEN = 2.0  # each card, when there was time to play it
 _UNSEEN_IN_A_HURRY = 7.5  # when there hardly was
 _SECONDS_A_PLAY = 0.45
@@ -26,7 +26,9 @@ _BURYING = 2.5
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
 _LEGAL_LIFTED = 4.5
 _REVEALED_NUDGED, _REVEALED_ELSEWHERE = 2.5, 5.0
-_STORIES, _MARGIN = 10, 16.0
+_STORIES, _MARGIN = 14, 16.0
+
+Kind = Literal["legal", "unseen", "foul"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,7 @@ class Laid:
     """A card that went down between `since` and `until`."""
 
     card: str
-    kind: Literal["legal", "unseen", "foul"]
+    kind: Kind
     on: str | None  # the card that it is judged against
     since: float
     until: float
@@ -42,6 +44,7 @@ class Laid:
     spell: Spell | None = None  # the best view of it
     pose: Pose | None = None  # as it was last seen
     joker: bool = False
+    height: int = 0  # how many cards lay beneath it
     lifted: tuple[float, float] | None = None  # when it was taken back, between two times
     known: Play | None = None  # decided before a restart
 
@@ -129,10 +132,9 @@ def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, tur
     cost = misfits[JOKER if top.joker else top.card]
     if top.pose and not spell.slid and not spell.pose.same_as(top.pose):
         cost += nudged if spell.pose.nudged_from(top.pose) else turned
-    if top.kind == "unseen":  # uncovered at last, which is rarely how it goes
-        cost += _TURNED
     better = top.spell is None or spell.worth - misfits[top.card] > top.spell.worth - top.spell.misfit(top.card)
-    again = replace(top, pose=spell.pose, spell=spell if better else top.spell)
+    kind: Kind = "legal" if top.kind == "unseen" else top.kind
+    again = replace(top, kind=kind, pose=spell.pose, spell=spell if better else top.spell)
     return Story(story.cost + cost, (*story.stack[:-1], again), story.lifted)
 
 
@@ -144,10 +146,12 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     if story.stack and story.stack[-1].kind == "foul":
         cost += _BURYING
 
-    def lay(extra: float, card: str, kind: Literal["legal", "foul"], on: str | None, joker: bool = False) -> Story:
-        missed = (cards_between(on, card) or ()) if kind == "legal" else ()
-        unseen = tuple(Laid(each, "unseen", on, since, spell.first, spell.pose.place) for each in missed)
-        laid = Laid(card, kind, on, since, spell.first, spell.pose.place, spell, spell.pose, joker)
+    def lay(
+        extra: float, card: str, kind: Kind, on: str | None, missed: tuple[str, ...] = (), joker: bool = False
+    ) -> Story:
+        when_and_where, below = (since, spell.first, spell.pose.place), len(story.stack)
+        unseen = (Laid(each, "unseen", on, *when_and_where, height=below + up) for up, each in enumerate(missed))
+        laid = Laid(card, kind, on, *when_and_where, spell, spell.pose, joker, below + len(missed))
         return Story(cost + extra + misfits[JOKER if joker else card], (*story.stack, *unseen, laid), story.lifted)
 
     wanted = _wanted_on(base)
@@ -163,9 +167,14 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
         if card in (JOKER, story.top, carried_on, *wanted):
             continue
         if missed := cards_between(base, card):
-            yield lay(_LEGAL + _unseen_cost(len(missed), evidence.hands, spell.first - since), card, "legal", base)
+            yield lay(
+                _LEGAL + _unseen_cost(len(missed), evidence.hands, spell.first - since), card, "legal", base, missed
+            )
         if card != base:
             yield lay(_FOUL, card, "foul", base or story.top)
+            if evidence.hands > 1 and story.top == base:  # the first hand may have laid the right card
+                for right in (right for right in wanted if card != successor(right)):
+                    yield lay(_FOUL + _UNSEEN, card, "foul", right, (right,))
 
 
 def _wanted_on(base: str | None) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ def deeds_of(pile: int, story: Story) -> list[Deed]:
     """In the order that they were done."""
     deeds = [Deed(pile, laid, lifting=True) for laid in story.lifted if not laid.known]
     deeds += [Deed(pile, laid) for laid in story.lifted + story.stack]
-    return sorted(deeds, key=lambda deed: deed.between[1])
+    return sorted(deeds, key=lambda deed: (deed.between[1], not deed.lifting, deed.laid.height))
 
 
 def plays_of(deeds: list[Deed], story: Story, owners: Owners, view: View, rules: HouseRules) -> list[Play]:

@@ -1,6 +1,7 @@
 """Follows one round, from the watcher's observations to a RoundReport."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 from referee.rules.table import Table
@@ -41,12 +42,13 @@ class Tracker:
         self._revisit_at = math.inf
         if self._report.phase == "counting" and self._report.ended is not None:
             self._ending.call(self._report.ended, self._report.ended)
-            if any(pile.state == "gone" and pile.cards for pile in self._report.piles):
-                self._ending.restore_sweep(max([self._report.ended, *(play.t for play in self._report.plays)]) + 1)
+        # Restarted after the sweep, there is nothing left to follow.
+        self._retired = self._ending.over and any(pile.state == "gone" and pile.cards for pile in self._report.piles)
 
     @property
-    def swept(self) -> bool:
-        return self._ending.swept_at is not None
+    def winding_up(self) -> bool:
+        """Play is over, or piles have begun to leave as if it were."""
+        return self._ending.over or self._ending.leaving_since is not None
 
     def spots(self) -> list[Spot]:
         if self._sight is None:
@@ -87,6 +89,7 @@ class Tracker:
 
     def resume_play(self) -> None:
         self._ending.resume(self.now)
+        self._retired = False
         self._stale = True
         self.refresh()
 
@@ -113,7 +116,7 @@ class Tracker:
                 self._bumped_at = observation.t
             view.bump(observation.t, observation.shift)
             self._revisit_at = min(self._revisit_at, observation.t + 0.2)
-        if width is None:
+        if width is None or self._retired:
             return
         if self._sight and (self._report.plays or 0.85 < width / abs(self._sight[0].to_pixels.turn) < 1.18):
             return
@@ -143,13 +146,17 @@ class Tracker:
         everything = [play for each in plays.values() for play in each] if self._sight else list(self._report.plays)
         ended = self._ending.time([play.t for play in everything if play.verdict != "race"])
         until = math.inf if ended is None else ended
-        piles = tuple(self._pile(pile, plays[pile], until) for pile in plays) if self._sight else self._report.piles
+        piles = [self._pile(pile, plays[pile]) for pile in plays] if self._sight else self._report.piles
+        cards = defaultdict(list)
+        for play in everything:
+            if not play.withdrawn and play.t <= until:
+                cards[play.pile].append(play.card)
         marked = (play if play.late == (play.t > until) else replace(play, late=not play.late) for play in everything)
         return RoundReport(
             phase="counting" if self._ending.over else "playing" if everything else "waiting",
             started=min((play.t for play in everything), default=None),
             ended=ended,
-            piles=piles,
+            piles=tuple(replace(pile, cards=tuple(cards[pile.id])) for pile in piles),
             plays=tuple(sorted(marked, key=lambda play: play.t)),
             notices=self._notices,
         )
@@ -192,13 +199,12 @@ class Tracker:
             return replace(play, verdict="unsure", reason=f"play may have ended, or else {play.reason}")
         return play
 
-    def _pile(self, pile: Foundation, plays: list[Play], until: float) -> Pile:
+    def _pile(self, pile: Foundation, plays: list[Play]) -> Pile:
         assert self._sight
         view, swept_at = self._sight[0], self._ending.swept_at
-        cards = tuple(play.card for play in plays if not play.withdrawn and play.t <= until)
         pose = pile.pose if swept_at is None else pile.pose_at(swept_at)
         complete = any(play.card[0] == "K" and play.verdict != "illegal" and not play.withdrawn for play in plays)
-        shown = Pile(pile.id, *view.point_of(pose.place), cards, view.outline(pose))
+        shown = Pile(pile.id, *view.point_of(pose.place), (), view.outline(pose))
         if complete:
             return replace(shown, state="finished")
         return replace(shown, state="gone" if pile.departure else "hidden" if pile.id in self._hidden else "open")

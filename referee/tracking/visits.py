@@ -35,12 +35,12 @@ class Visits:
     def __init__(self) -> None:
         self._open: list[Visit] = []
         self._closed: list[Visit] = []  # in order of leaving
+        self._previous = 0.0
 
     def follow(self, t: float, hands: Iterable[Hand]) -> None:
         for hand in hands:
-            own = (visit for visit in self._open if visit.player == hand.player and t - visit.left <= _LOST_FOR)
-            visit = min(own, key=lambda visit: abs(visit.place - hand.place), default=None)
-            if visit and abs(visit.place - hand.place) < _PAUSE_RADIUS and visit.seconds < _LONGEST:
+            own = (visit for visit in self._open if self._continues(visit, hand, t))
+            if visit := max(own, key=lambda visit: visit.samples, default=None):
                 visit.left = t
                 visit.samples += 1
                 visit.place += (hand.place - visit.place) / visit.samples
@@ -51,6 +51,13 @@ class Visits:
         over = [visit for visit in self._open if t - visit.left > _LOST_FOR]
         self._closed += sorted((visit for visit in over if visit.seconds >= _SHORTEST), key=lambda visit: visit.left)
         self._open = [visit for visit in self._open if visit not in over]
+        self._previous = t
+
+    def _continues(self, visit: Visit, hand: Hand, t: float) -> bool:
+        # A hand goes back the way it came, and passing one place twice is not pausing there.
+        unbroken = visit.left == self._previous or (visit.seconds > 0.1 and t - visit.left <= _LOST_FOR)
+        here = visit.player == hand.player and abs(visit.place - hand.place) < _PAUSE_RADIUS
+        return here and unbroken and visit.seconds < _LONGEST
 
     def near(self, place: complex, radius: float, start: float, end: float) -> list[Visit]:
         """The visits within `radius` that overlap the stretch of time, in order of arrival."""

@@ -1,0 +1,59 @@
+"""Whole simulated rounds as observation streams, damaged at random."""
+
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from referee.bench.rounds import marks
+from referee.tracking.spells import READINGS
+from referee.training.simulator.settings import Mishaps, RoundSettings
+from referee.vision.watch.observations import Hand, Look, Seen, Shift
+from tests.tracking.streams import Faults, follow, reading
+from tests.tracking.table_top import WIDTH, TableTop
+
+LEGAL = Mishaps(foul=0, take_back=0, bump=0)
+FAULTS = st.builds(Faults, *(st.floats(0, most) for most in (0.3, 0.5, 0.15, 0.1, 0.5)))
+
+
+@settings(max_examples=30, phases=[Phase.generate])
+@given(st.integers(0, 10_000), st.integers(2, 8), st.sampled_from(["none", "gathered"]), FAULTS)
+def test_a_legal_round_never_shows_a_foul(seed, players, ending, faults):
+    reports, truth = follow(RoundSettings(seed, players, 15, ending, mishaps=LEGAL), faults)
+    assert [play for report in reports for play in report.plays if play.verdict == "illegal"] == []
+    score = marks(reports[-1], truth)
+    assert score["found"] >= 0.8 * score["plays"] - 1  # silence would not be a way to pass
+
+
+def test_rounds_with_fouls_are_refereed_from_a_clean_stream():
+    for seed in range(4):
+        reports, truth = follow(RoundSettings(seed, 3 + seed, 30, mishaps=Mishaps(foul=0.2, bump=0)))
+        score = marks(reports[-1], truth)
+        assert score["fouls_caught"] >= score["fouls"] - 1 > 0
+        assert score["piles_exact"] >= score["piles"] - 1
+        assert score["owner_right"] >= 0.9 * score["plays"]
+        assert score["false_fouls"] == score["ghost_piles"] == 0
+
+
+PLACES = st.builds(complex, st.integers(6, 12), st.integers(7, 9)).map(lambda place: place * WIDTH / 2)
+CARDS = st.sampled_from([*READINGS[:4], *READINGS[10:15], "JOKER1"]).map(reading)
+SEEN = st.builds(Seen, PLACES, st.floats(0, 3), CARDS, st.sampled_from([0.0, 0.6, 1.0]), st.booleans(), st.booleans())
+STEPS = st.tuples(
+    st.lists(st.tuples(PLACES, st.lists(SEEN, max_size=3)), max_size=3),
+    st.lists(st.builds(Hand, st.sampled_from([None, "North", "East"]), PLACES), max_size=2),
+    st.sampled_from([None] * 6 + ["call", "resume", "bump", "skip", "rewind"]),
+)
+
+
+@given(st.lists(STEPS, min_size=5, max_size=25))
+def test_nonsense_never_crashes_it(steps):
+    table = TableTop(jokers=True)
+    table.play("AC 2C")
+    for places, hands, event in steps:
+        table.t += {"skip": 9, "rewind": -1}.get(event, 0)
+        looks = [Look(place, tuple(cards), table.t - 0.5, table.t) for place, cards in places]
+        for _ in range(4):
+            table.frame(looks, hands, shift=Shift(1, 9j) if event == "bump" else None)
+        {"call": lambda: table.tracker.call(None), "resume": table.tracker.resume_play}.get(event, lambda: None)()
+        report = table.report
+        assert len({play.id for play in report.plays}) == len(report.plays)
+        assert {play.pile for play in report.plays} <= {pile.id for pile in report.piles}
+        assert all(0 <= play.t < 1000 for play in report.plays)

@@ -1,0 +1,174 @@
+from dataclasses import replace
+
+import pytest
+
+from referee.vision.watch.observations import Shift
+from tests.tracking.table_top import WIDTH, A, B, C, D, TableTop
+
+SPADES = "AS 2S 3S 4S 5S 6S 7S 8S 9S 10S JS QS KS"
+
+
+@pytest.fixture
+def table():
+    table = TableTop()
+    table.play("AS 2S", A)
+    table.play("AH 2H", B)
+    table.play("AS 2S", C, by="East")
+    return table
+
+
+def slide(table, start, end):
+    table.hide(start, 0.2)
+    table.hide(end)
+    table.stacks[end] = [replace(seen, place=seen.place + (end - start) * WIDTH) for seen in table.stacks[start]]
+    table.stacks[start] = []
+    table.watch(6)
+
+
+def test_a_slid_pile_keeps_its_identity_beside_one_with_the_same_top(table):
+    slide(table, C, D + 2j)
+    table.play("3S", D + 2j, by="East")
+    assert [(pile.id, pile.cards[-1]) for pile in table.report.piles] == [(1, "2S"), (2, "2H"), (3, "3S")]
+    assert table.report.piles[2].x == pytest.approx(1300 / 1920, abs=0.001)
+    assert {play.verdict for play in table.plays()} == {"legal"}
+
+
+def test_touching_piles_are_kept_apart(table):
+    table.play("AD 2D", A + 1.05)
+    table.play("3S", A)
+    assert table.piles == ["AS 2S 3S", "AH 2H", "AS 2S", "AD 2D"]
+
+
+def test_thirty_two_piles_are_followed():
+    table = TableTop()
+    for number in range(32):
+        table.play("A" + "CDHS"[number % 4], complex(3 + 1.8 * (number % 8), 2 + 2 * (number // 8)))
+    assert len(table.piles) == 32
+
+
+def test_cards_outside_the_center_are_not_plays(table):
+    table.play("AD 9C", 1 + 0.5j)
+    assert len(table.plays()) == 6
+
+
+@pytest.mark.parametrize("put_away", [TableTop.turn_over, lambda table, place: table.take(place, count=13)])
+@pytest.mark.parametrize("king_seen", [True, False])
+def test_a_finished_pile_still_counts_and_frees_its_place(table, put_away, king_seen):
+    table.play(SPADES if king_seen else SPADES[:-3], D, by="West")
+    put_away(table, D)
+    table.play("AD 2D", D)
+    assert table.piles[3:] == [SPADES, "AD 2D"]
+    assert (table.report.piles[3].state, table.report.phase) == ("finished", "playing")
+    assert not table.plays("illegal")
+
+
+def test_dealing_and_sorting_start_nothing():
+    table = TableTop()
+    for place, cards in zip((A, B, C), ("9D 4C", "KH 2S", "7C QD"), strict=True):
+        table.play(cards, place)
+    assert (table.report.phase, table.report.plays) == ("waiting", ())
+    table.play("AC", D)
+    table.play("8H", B)
+    table.sweep()
+    assert (table.report.phase, table.report.plays) == ("waiting", ())
+    table.play("AH", A)
+    assert (table.report.phase, table.piles) == ("playing", ["AH"])
+
+
+def test_a_round_joined_in_progress_is_picked_up():
+    table = TableTop()
+    table.put("3H")
+    table.watch()
+    table.play("4H")
+    assert table.piles == ["AH 2H 3H 4H"]
+    assert not table.plays("illegal")
+
+
+def test_the_end_is_found_by_looking_back_and_gathering_is_no_foul(table):
+    last = table.plays()[-1].t
+    table.watch(20)
+    table.take(A, count=2)
+    table.play("2S", B)
+    assert not table.plays("illegal")
+    table.sweep()
+    table.watch(50)
+    table.play("AD 9C", D)
+    table.tracker.call(None)
+    assert (table.report.phase, table.report.ended) == ("counting", pytest.approx(last + 0.5))
+    assert table.piles == ["AS 2S", "AH 2H", "AS 2S"]
+    assert len(table.plays()) == 6
+
+
+def test_plays_after_the_call_are_late_until_it_is_moved_or_false(table):
+    table.tracker.call(None)
+    table.play("3H", B)
+    assert ([play.card for play in table.plays() if play.late], table.piles[1]) == (["3H"], "AH 2H")
+    table.tracker.call(table.plays()[-2].t - 0.1)
+    assert [play.card for play in table.plays() if play.late] == ["2S", "3H"]
+    table.tracker.resume_play()
+    assert (table.report.phase, table.report.ended, table.piles[1]) == ("playing", None, "AH 2H 3H")
+    assert not any(play.late for play in table.plays())
+
+
+def test_piles_that_come_back_into_view_were_not_swept(table):
+    stacks = {place: list(stack) for place, stack in table.stacks.items()}
+    table.sweep()
+    table.watch(50)
+    assert table.report.phase == "counting"
+    table.stacks = stacks
+    table.watch()
+    table.play("3H", B)
+    assert (table.report.phase, table.piles) == ("playing", ["AS 2S", "AH 2H 3H", "AS 2S"])
+
+
+def test_a_bumped_camera_loses_no_pile(table):
+    before = table.report
+    table.frame(shift=Shift(1, 3 * WIDTH))
+    table.stacks = {
+        place + 3: [replace(seen, place=seen.place + 3 * WIDTH) for seen in stack]
+        for place, stack in table.stacks.items()
+    }
+    table.play("3S", A + 3)
+    assert table.piles == ["AS 2S 3S", "AH 2H", "AS 2S"]
+    assert table.report.piles[0].x == pytest.approx(700 / 1920, abs=0.001)
+    assert table.plays()[0].place == before.plays[0].place
+    assert "camera moved" in table.report.notices[0]
+
+
+def test_it_says_where_it_cannot_see(table):
+    table.frame(hidden=frozenset({2}))
+    assert [pile.state for pile in table.report.piles] == ["open", "hidden", "open"]
+    assert "hidden a pile" in table.report.notices[0]
+
+
+def test_cards_played_during_a_gap_are_unseen(table):
+    table.t += 10
+    table.play("7H", B)
+    table.play("3D", D)
+    assert table.piles[1::2] == ["AH 2H 3H 4H 5H 6H 7H", "AD 2D 3D"]
+    assert not table.plays("illegal")
+
+
+def test_a_restart_carries_the_round_on(table):
+    table.play("9C", B, by="West")
+    saved = table.report
+    again = TableTop(resume=saved)
+    assert again.report == saved
+    again.t, again.stacks = table.t + 5, table.stacks
+    again.watch()
+    again.take(B)
+    again.play("3H", B, by="South")
+    assert again.plays()[:6] == list(saved.plays[:6])
+    assert [(play.id, play.card, play.withdrawn) for play in again.plays()[6:]] == [(7, "9C", True), (8, "3H", False)]
+
+
+def test_a_restart_while_counting_changes_nothing(table):
+    table.sweep()
+    again = TableTop(resume=table.report)
+    again.t = table.t + 5
+    again.play("AD 2D 9C", A)
+    assert (again.report.plays, again.piles, again.report.ended) == (
+        table.report.plays,
+        table.piles,
+        table.report.ended,
+    )

@@ -1,0 +1,147 @@
+import pytest
+
+from tests.tracking.streams import reading
+from tests.tracking.table_top import A, B, TableTop
+
+
+@pytest.fixture
+def table():
+    table = TableTop()
+    table.play("AS 2S 3S")
+    return table
+
+
+def test_a_legal_pile_is_followed_with_its_owners_and_times(table):
+    table.play("4S", by="West")
+    assert table.piles == ["AS 2S 3S 4S"]
+    assert [(play.verdict, play.player) for play in table.plays()] == [("legal", "North")] * 3 + [("legal", "West")]
+    assert [play.t for play in table.plays()] == pytest.approx([0.1, 0.9, 1.7, 2.5])
+    assert (table.report.phase, table.report.started) == ("playing", pytest.approx(0.1))
+
+
+@pytest.mark.parametrize(
+    ("card", "place", "reason"),
+    [("4H", A, "wrong suit"), ("2S", A, "wrong rank"), ("9S", A, "wrong rank"), ("7D", B, "begin with an ace")],
+)
+def test_a_foul_is_flagged_with_its_reason_and_stays_one_when_taken_back(table, card, place, reason):
+    table.play(card, place, by="East")
+    [foul] = table.plays("illegal")
+    assert (foul.card, foul.player, foul.withdrawn) == (card, "East", False)
+    assert reason in foul.reason
+    table.take(place, by="East")
+    table.play("4S")
+    assert [(play.id, play.withdrawn) for play in table.plays("illegal")] == [(foul.id, True)]
+    assert table.piles == ["AS 2S 3S 4S"]
+
+
+def test_nothing_goes_on_a_king(table):
+    table.play("4S 5S 6S 7S 8S 9S 10S JS QS KS 5D")
+    assert ["king" in play.reason for play in table.plays("illegal")] == [True]
+
+
+def test_a_pile_carries_on_over_a_buried_foul(table):
+    table.play("9D 4S 5S")
+    assert table.piles == ["AS 2S 3S 9D 4S 5S"]
+    assert [play.card for play in table.plays("illegal")] == ["9D"]
+
+
+def test_a_legal_card_taken_back_is_pointed_out(table):
+    table.take()
+    assert table.piles == ["AS 2S"]
+    [back] = [play for play in table.plays() if play.withdrawn]
+    assert (back.card, back.verdict) == ("3S", "legal")
+    assert "taken back" in back.reason
+
+
+def test_a_card_that_had_time_to_go_down_unseen_is_no_foul(table):
+    table.hide(A, 0.5, by=("East",))
+    table.play("5S", by="West")
+    assert table.piles == ["AS 2S 3S 4S 5S"]
+    assert [(play.card, play.verdict, play.player) for play in table.plays()[3:]] == [
+        ("4S", "unseen", "East"),
+        ("5S", "legal", "West"),
+    ]
+
+
+def test_a_skipped_rank_with_no_time_for_the_card_between_is_a_foul(table):
+    table.play("5S")
+    assert [play.card for play in table.plays("illegal")] == ["5S"]
+
+
+def test_an_unseen_card_is_revised_away_when_the_old_top_shows_again(table):
+    table.hide(A, 0.8)
+    table.play("5S")
+    assert [play.card for play in table.plays("unseen")] == ["4S"]
+    table.take()
+    assert table.piles == ["AS 2S 3S"]
+    assert [(play.card, play.verdict) for play in table.plays()[3:]] == [("5S", "illegal")]
+
+
+def test_a_card_hidden_under_a_foul_comes_to_light(table):
+    table.hide(A, by=("East",))
+    table.put("4S")
+    table.play("JD", by="West")
+    table.take(by="West")
+    assert table.piles == ["AS 2S 3S 4S"]
+    assert [(play.card, play.player) for play in table.plays()[3:]] == [("4S", "East"), ("JD", "West")]
+
+
+def test_the_rules_settle_a_doubtful_reading_and_keep_its_id(table):
+    table.play("4C", probabilities=reading("4C", 0.8, runner_up="4S"))
+    doubtful = table.plays()[-1]
+    assert (doubtful.card, doubtful.verdict) == ("4S", "unsure")
+    table.play("5S")
+    assert (table.plays()[-2].id, table.plays()[-2].verdict) == (doubtful.id, "legal")
+
+
+@pytest.mark.parametrize("card", ["4S", "9D"])
+def test_a_hovering_card_is_not_a_play(table, card):
+    table.hide(A, 1.5, showing=card)
+    table.hide(B, 1.5, showing="AH")
+    assert len(table.plays()) == 3
+    table.watch()
+    assert table.piles == ["AS 2S 3S"]
+
+
+def test_the_last_arm_to_leave_a_race_is_the_losers(table):
+    table.hide(A, 0.2, by=("West",))
+    table.hide(A, 0.3, by=("West", "East"))
+    table.hide(A, 1.0, by=("East",))
+    table.put("4S")
+    table.watch()
+    assert [(play.player, play.verdict, play.withdrawn) for play in table.plays()[3:]] == [
+        ("West", "legal", False),
+        ("East", "race", True),
+    ]
+    assert table.piles == ["AS 2S 3S 4S"]
+
+
+def test_a_deck_holds_each_card_once(table):
+    table.hide(B, by=("North", "South"))
+    table.put("AS", B)
+    table.watch()
+    assert table.plays()[-1].player == "South"
+
+
+def test_unknown_is_better_than_a_guess(table):
+    table.hide(A, by=("East", "West"))
+    table.put("4S")
+    table.watch()
+    assert [play.player for play in table.plays("legal")] == ["North"] * 3 + [None]
+
+
+def test_a_joker_stands_for_the_next_card():
+    table = TableTop(jokers=True)
+    table.play("AS JOKER1 3S")
+    assert table.piles == ["AS 2S 3S"]
+    assert [(play.verdict, play.joker) for play in table.plays()] == [
+        ("legal", False),
+        ("legal", True),
+        ("legal", False),
+    ]
+
+
+def test_a_joker_is_questioned_when_the_house_plays_none(table):
+    table.play("JOKER1")
+    assert table.plays()[-1].verdict == "unsure"
+    assert "joker" in table.plays()[-1].reason

@@ -1,0 +1,109 @@
+"""The watcher's cheap half, on miniatures drawn here. No models."""
+
+import cv2
+import numpy as np
+import pytest
+
+from referee.vision.watch import gate
+from referee.vision.watch.arms import ArmTracer
+from referee.vision.watch.motion import moved
+from referee.vision.watch.observations import Shift, Spot
+from referee.vision.watch.scene import Scene
+
+CARD = 11
+SEATS = [("North", (0.5, 0.0)), ("East", (1.0, 0.5)), ("South", (0.5, 1.0)), ("West", (0.0, 0.5))]
+SLEEVES = {"North": (200, 40, 40), "East": (40, 40, 200), "South": (220, 200, 40), "West": (150, 40, 170)}
+
+
+class Camera:
+    def __init__(self):
+        self.table = np.full((135, 240, 3), (30, 110, 70), np.uint8)
+        for x in range(20, 220, 25):
+            self.lay(complex(x, 12))
+            self.lay(complex(x, 122))
+        self.inner = np.zeros((135, 240), bool)
+        self.inner[24:110, 30:210] = True
+        self.scene = Scene(self.table.copy(), 0)
+        self.tracer = ArmTracer(SEATS, (135, 240))
+
+    def lay(self, place):
+        x, y = int(place.real), int(place.imag)
+        self.table[y - 7 : y + 8, x - 5 : x + 6] = 235
+
+    def shoot(self, frames=1, light=1.0, **hands):
+        picture = self.table.copy()
+        for name, hand in hands.items():
+            x, y = dict(SEATS)[name]
+            cv2.line(picture, (int(x * 240), int(y * 135)), (int(hand.real), int(hand.imag)), SLEEVES[name], CARD)
+        for _ in range(frames):
+            self.shift = self.scene.update((picture * light).astype(np.uint8), self.scene.t + 1 / 15, self.inner)
+        return {hand.player: hand.place for hand in self.tracer.trace(self.scene, CARD)}
+
+
+@pytest.fixture
+def camera():
+    return Camera()
+
+
+@pytest.mark.parametrize(
+    "hands",
+    [
+        {"South": 60 + 50j},
+        {"West": 170 + 50j, "South": 110 + 35j},
+        {"West": 112 + 67j, "East": 122 + 67j},
+        {"North": 100 + 95j, "West": 160 + 80j, "East": 70 + 40j},
+    ],
+    ids=["alone", "crossing", "head on", "three"],
+)
+def test_each_arm_is_traced_from_its_seat_to_its_hand(camera, hands):
+    for name in SLEEVES:
+        camera.shoot(**{name: 120 + 67j})
+    found = camera.shoot(**hands)
+    assert found.keys() == hands.keys()
+    assert all(abs(found[name] - hands[name]) < 0.6 * CARD for name in hands)
+
+
+def test_a_laid_card_is_a_change_to_look_at_and_no_arm(camera):
+    camera.lay(90 + 60j)
+    assert camera.shoot(2) == {}
+    [place] = gate.changed_places(camera.scene, camera.inner, CARD)
+    assert abs(place - (90 + 60j)) < 1.5
+
+
+def test_a_pile_is_read_when_an_arm_leaves_it_and_not_otherwise(camera):
+    watch, spots = gate.Gate(), [Spot(1, 90 + 60j), Spot(2, 180 + 90j)]
+
+    def due(**hands):
+        camera.shoot(**hands)
+        return watch.due(camera.scene, spots, CARD)
+
+    assert len(due() + due()) == 2
+    assert due() + due() + due() == []
+    assert due(West=90 + 60j) == []
+    assert due() == [90 + 60j]
+
+
+@pytest.mark.parametrize("light", [0.5, np.linspace(0.45, 0.9, 240)[:, None] * (1.1, 1.0, 0.8)], ids=["even", "lamp"])
+def test_a_change_of_light_hides_no_arm_and_makes_none(camera, light):
+    found = camera.shoot(light=light, East=150 + 60j)
+    assert list(found) == ["East"]
+    assert abs(found["East"] - (150 + 60j)) < 0.6 * CARD
+    assert camera.shoot(light=light) == {}
+
+
+@pytest.mark.parametrize("bump", [Shift(1, 3 - 2j), Shift(np.exp(0.03j), 6 + 1j)])
+def test_a_bump_is_measured(camera, bump):
+    camera.shoot()
+    camera.table = moved(camera.table, bump)
+    assert camera.shoot() == {}
+    assert abs(camera.shift(120 + 67j) - bump(120 + 67j)) < 0.5
+
+
+def test_a_resting_arm_is_reported_as_hiding_and_leaves_no_ghost(camera):
+    watch = gate.Gate()
+    for _ in range(80):
+        camera.shoot(West=100 + 67j)
+        watch.due(camera.scene, [Spot(1, 90 + 67j), Spot(2, 180 + 90j)], CARD)
+    assert watch.hidden == {1}
+    assert camera.shoot() == {}
+    assert not camera.scene.resting.any()
