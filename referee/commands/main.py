@@ -15,6 +15,8 @@ app = typer.Typer(
 )
 app.command()(analyze.analyze)
 app.command()(cameras.cameras)
+app.command()(serve.demo)
+app.command()(serve.serve)
 app.command()(read.read)
 app.command()(count.count)
 app.command()(simulate.simulate)

@@ -17,6 +17,10 @@ class CountedSpread:
     photo: str | None  # None: seen by the camera
     corrected: bool
 
+    @property
+    def doubted(self) -> bool:
+        return self.spread.doubt is not None
+
 
 @dataclass(frozen=True)
 class Adjustment:

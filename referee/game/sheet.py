@@ -121,9 +121,10 @@ class Sheet:
         return Counter(play.player if play.player in self.table.names else None for play in self.plays if play.counts)
 
     @property
-    def left_seen(self) -> dict[str, int]:
+    def left_to_confirm(self) -> dict[str, int]:
         """Nerts piles that the camera counted at the seats. They score only once a person confirms them."""
-        return self.log.report.tally.left if self.log.report.tally else {}
+        seen = self.log.report.tally.left if self.log.report.tally else {}
+        return {name: seen[name] for name, hand in self.hands.items() if name in seen and hand.cards_left is None}
 
     @cached_property
     def sources(self) -> dict[str, Source]:
@@ -159,6 +160,17 @@ class Sheet:
     def scores(self) -> dict[str, int | None]:
         unknown = self.without_center
         return {name: None if name in unknown else score(hand, self.table.rules) for name, hand in self.hands.items()}
+
+    @property
+    def waiting_for(self) -> str:
+        """What must still be entered before everyone has a score, in words; empty when nothing."""
+        without_left = [name for name, hand in self.hands.items() if hand.cards_left is None]
+        needs = {"cards in the center": self.without_center, "cards left": without_left}
+        return "; ".join(
+            f"{what} for {'everyone' if len(names) == len(self.hands) else ', '.join(names)}"
+            for what, names in needs.items()
+            if names
+        )
 
     @property
     def result(self) -> Result | None:

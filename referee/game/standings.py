@@ -36,6 +36,7 @@ class Game:
     id: str
     created: float
     table: Table = field(default_factory=Table)
+    roster: tuple[str, ...] = ()  # everyone who has sat at the table, in the order they came
     begun: bool = False  # set-up is over
     open_key: str = ""  # the round that is being played, or will be
     results: Mapping[str, Result | None] = field(default_factory=dict)  # by key, in the order first recorded
@@ -47,7 +48,8 @@ class Game:
     def _after(self, entry: Entry) -> Self:
         match entry.event:
             case events.TableSet(table=table):
-                return replace(self._noted(entry, table_changes(self.table, table)), table=table)
+                roster = tuple(dict.fromkeys((*self.roster, *table.names))) if self.begun else table.names
+                return replace(self._noted(entry, table_changes(self.table, table)), table=table, roster=roster)
             case events.PlayerRenamed(old=old, new=new):
                 return self._noted(entry, f"renamed {old} to {new}")
             case events.PlayBegun():

@@ -49,7 +49,7 @@ class Player(BaseModel):
     seat: Place | None = None
     partner_seat: Place | None = None
     back: Path | None = None
-    nerts_pile: int | None = Field(None, ge=1, le=MAX_NERTS_PILE, strict=True)  # a handicap
+    nerts_pile: int | None = Field(default=None, ge=1, le=MAX_NERTS_PILE, strict=True)  # a handicap
 
     @property
     def seats(self) -> tuple[tuple[float, float], ...]:

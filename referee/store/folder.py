@@ -32,6 +32,10 @@ class DataFolder:
         return self.root / "video"
 
     @property
+    def backs(self) -> Path:
+        return self.root / "backs"
+
+    @property
     def taught(self) -> Path:
         return self.root / "taught"
 
@@ -40,7 +44,7 @@ class DataFolder:
 
     def keep_back(self, picture: bytes, suffix: str) -> Path:
         """Returns the path relative to the folder, so that the folder can be moved."""
-        return keep(self.root / "backs", picture, suffix).relative_to(self.root)
+        return keep(self.backs, picture, suffix).relative_to(self.root)
 
 
 def keep(folder: Path, data: bytes, suffix: str) -> Path:

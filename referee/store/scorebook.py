@@ -72,7 +72,7 @@ class Scorebook(Ledger):
     def add_round(self, key: str, table: Table, report: RoundReport, author: str) -> int:
         """Records a round that was refereed from a recording. Its scores are pending until cards left are entered."""
         with self.changing():
-            table = self._with_backs_kept(table)
+            table = self.with_backs_kept(table)
             if not self._game.table.players:
                 self.set_table(table, author)
             if self._game.table.players:
@@ -115,7 +115,7 @@ class Scorebook(Ledger):
 
     def adopt(self, table: Table, author: str) -> None:
         """Takes up a table file, unless it is the same as last time: then changes made since in the browser stand."""
-        table = self._with_backs_kept(table)
+        table = self.with_backs_kept(table)
         fingerprint = hashlib.sha256(format_table(table).encode()).hexdigest()
         with self.changing():
             if fingerprint == self._log.setting("table_file") and self._game.table.players:
@@ -174,7 +174,7 @@ class Scorebook(Ledger):
         self._append(None, events.RoundOpened(key=key), author)
         self._append(key, events.TableSet(table=self._game.table), author)
 
-    def _with_backs_kept(self, table: Table) -> Table:
+    def with_backs_kept(self, table: Table) -> Table:
         """Copies the pictures in, so that the game opens whole after the originals are gone."""
         players = []
         for player in table.players:

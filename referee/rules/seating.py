@@ -1,0 +1,92 @@
+"""Changes to the table: who sits where, and with which deck."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from referee.rules.table import Player, Table
+
+
+def edited(table: Table, **changes: Any) -> Table:
+    """Unlike model_copy, this checks the result."""
+    return Table.model_validate({**dict(table), **changes})
+
+
+def with_player_changed(table: Table, name: str, **changes: Any) -> Table:
+    players = [Player.model_validate({**dict(p), **changes}) if p.name == name else p for p in table.players]
+    return edited(table, players=players)
+
+
+def evenly_seated(table: Table) -> Table:
+    """Clockwise from the top of the picture, in the order listed. Partners sit side by side."""
+    each = 2 if table.rules.teams else 1
+    seats = [_on_the_edge(index / (each * len(table.players))) for index in range(each * len(table.players))]
+    for index, player in enumerate(table.players):
+        partner = seats[index * each + 1] if table.rules.teams else None
+        table = with_player_changed(table, player.name, seat=seats[index * each], partner_seat=partner)
+    return table
+
+
+def with_players(table: Table, players: Iterable[Player], *, keep_seats: bool) -> Table:
+    """Newcomers take the widest gap. Otherwise everyone shuffles along, unless somebody has placed the seats."""
+    untouched = table == evenly_seated(table) and not keep_seats
+    table = edited(table, players=list(players))
+    return evenly_seated(table) if untouched else with_missing_seats(table)
+
+
+def with_missing_seats(table: Table) -> Table:
+    """Gives a seat to everyone who lacks one, and to partners exactly when teams are played."""
+    for player in table.players:
+        if player.seat is None:
+            table = with_player_changed(table, player.name, seat=_widest_gap(table))
+        if table.rules.teams != (player.partner_seat is not None):
+            table = with_player_changed(
+                table, player.name, partner_seat=_widest_gap(table) if table.rules.teams else None
+            )
+    return table
+
+
+def decks_passed(table: Table) -> Table:
+    """Each deck goes to the next player clockwise."""
+    order = _clockwise(table)
+    return _handed_on(table, order, [*order[1:], *order[:1]], ["back"])
+
+
+def seats_moved(table: Table) -> Table:
+    """Everyone moves one seat clockwise, and takes their deck along."""
+    order = _clockwise(table)
+    return _handed_on(table, [*order[1:], *order[:1]], order, ["seat", "partner_seat"])
+
+
+def swapped(table: Table, first: str, second: str, fields: Sequence[str]) -> Table:
+    pair = [player for player in table.players if player.name in (first, second)]
+    return _handed_on(table, pair, pair[::-1], fields)
+
+
+def _handed_on(table: Table, givers: Sequence[Player], takers: Sequence[Player], fields: Sequence[str]) -> Table:
+    for giver, taker in zip(givers, takers, strict=True):
+        table = with_player_changed(table, taker.name, **{field: getattr(giver, field) for field in fields})
+    return table
+
+
+def _clockwise(table: Table) -> list[Player]:
+    return sorted(table.players, key=lambda player: _turn_of(player.seat) if player.seat else 1.0)
+
+
+def _turn_of(seat: tuple[float, float]) -> float:
+    """How far round the table a seat is: 0 at the top, a quarter at the right."""
+    return math.atan2(seat[0] - 0.5, 0.5 - seat[1]) / math.tau % 1
+
+
+def _on_the_edge(turn: float) -> tuple[float, float]:
+    across, down = math.sin(turn * math.tau), -math.cos(turn * math.tau)
+    reach = 2 * max(abs(across), abs(down))
+    return abs(round(0.5 + across / reach, 3)), abs(round(0.5 + down / reach, 3))
+
+
+def _widest_gap(table: Table) -> tuple[float, float]:
+    turns = sorted(_turn_of(seat) for player in table.players for seat in player.seats)
+    if not turns:
+        return _on_the_edge(0)
+    start, end = max(zip(turns, [*turns[1:], turns[0] + 1], strict=True), key=lambda gap: gap[1] - gap[0])
+    return _on_the_edge((start + end) / 2)

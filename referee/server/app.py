@@ -1,0 +1,57 @@
+"""The Flask application."""
+
+from flask import Flask, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
+from werkzeug.exceptions import HTTPException
+from werkzeug.wrappers import Response
+
+from referee.errors import RefereeError
+from referee.game.checks import Conflict, NotFound
+from referee.resources import bundled
+from referee.rules.validation import first_problem
+from referee.server import guard, review, templating
+from referee.server.context import wants_page
+from referee.server.night import GameNight
+from referee.server.views import api, camera, decks, games, phones, play, rounds, setup, spreads
+from referee.store.log import WriteFailed
+
+MAX_BODY_BYTES = 1_000_000  # routes that take uploads set their own
+
+_STATUS = {NotFound: 404, Conflict: 409, WriteFailed: 507}
+
+
+def create_app(night: GameNight) -> Flask:
+    web = bundled("web")
+    app = Flask(__name__, template_folder=web / "templates", static_folder=web / "static")
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
+    app.extensions["night"] = night
+    app.json.sort_keys = False  # type: ignore[attr-defined]  # players stay in the table's order
+    templating.install(app)
+    for views in (api, camera, decks, games, phones, play, review, rounds, setup, spreads):
+        app.register_blueprint(views.blueprint)
+
+    app.before_request(guard.admit)
+    app.after_request(guard.protect)
+
+    @app.after_request
+    def keep_the_camera_in_step(response: Response) -> Response:
+        if request.method == "POST" and response.status_code != 403:
+            night.sync()
+        return response
+
+    for refusal in (RefereeError, ValidationError, HTTPException):
+        app.register_error_handler(refusal, _refuse)
+    return app
+
+
+def _refuse(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, HTTPException):
+        status, why = error.code or 500, error.description or error.name
+        if status == 413:
+            why = f"that is too large: the limit here is {(request.max_content_length or 0) / 1e6:.0f} MB"
+    elif isinstance(error, ValidationError):
+        status, why = 400, first_problem(error)
+    else:
+        status, why = _STATUS.get(type(error), 400), str(error)
+    return (render_template("refused.html", why=why) if wants_page() else jsonify(error=why)), status

@@ -1,0 +1,82 @@
+"""What a view needs to know of the request in hand."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar, cast
+from urllib.parse import unquote
+
+from flask import current_app, jsonify, redirect, request
+from pydantic import BaseModel, TypeAdapter
+from werkzeug.exceptions import BadRequest, Forbidden
+from werkzeug.wrappers import Response
+
+from referee.server.doorway import FROM_NETWORK
+from referee.server.night import GameNight
+from referee.store.scorebook import HOST
+
+PLAYER_COOKIE = "nerts_player"
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+
+def night() -> GameNight:
+    return cast(GameNight, current_app.extensions["night"])
+
+
+def is_host() -> bool:
+    return request.remote_addr in ("127.0.0.1", "::1") and not request.environ.get(FROM_NETWORK)
+
+
+def own_player() -> str | None:
+    """Whose phone this is, going by what its holder chose."""
+    name = unquote(request.cookies.get(PLAYER_COOKIE, ""))
+    return name if name in night().book.game.table.names else None
+
+
+def author() -> str:
+    """Who the record should say did this."""
+    if is_host():
+        return HOST
+    return f"{name}’s phone" if (name := own_player()) else "A phone"
+
+
+def require_host(what: str = "do that") -> None:
+    if not is_host():
+        raise Forbidden(f"only the host can {what}")
+
+
+def host_only(view: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    @wraps(view)
+    def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        require_host()
+        return view(*args, **kwargs)
+
+    return guarded
+
+
+def parse_body(shape: type[Returned] | TypeAdapter[Returned]) -> Returned:
+    """The JSON or form that was sent, checked against `shape`. A form's empty fields count as not sent."""
+    sent: object
+    if request.mimetype == "multipart/form-data" or (not request.is_json and not request.get_data().startswith(b"{")):
+        sent = {key: value for key, value in request.form.items() if value != ""}
+    else:
+        try:
+            sent = request.get_json(force=True)  # scripts often leave out the content type
+        except (BadRequest, RecursionError):
+            raise BadRequest("the body is not valid JSON") from None
+    if isinstance(shape, TypeAdapter):
+        return shape.validate_python(sent)
+    return cast(Returned, cast(type[BaseModel], shape).model_validate(sent))
+
+
+def wants_page() -> bool:
+    return not request.path.startswith("/api/") and "text/html" in request.headers.get("Accept", "")
+
+
+def done(go_to: str | None = None, *, message: str | None = None) -> Response:
+    """The answer to a form: a redirect for a plain browser, and instructions for the pages' script."""
+    if wants_page():
+        own_page = (request.referrer or "").startswith(request.host_url)
+        return redirect(go_to or (request.referrer if own_page else "/"), 303)
+    return jsonify(go_to=go_to, message=message)

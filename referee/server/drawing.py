@@ -1,0 +1,118 @@
+"""The arithmetic behind what the templates draw: outlines, crops, marks and the chart."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from referee.game.count import CountedSpread
+from referee.game.standings import Game
+from referee.tracking.report import Point, Spread
+
+Box = tuple[float, float, float, float]  # left, top, width, height, in fractions of the picture
+
+_CROP_MARGIN = (0.02, 0.035)
+_SAME_PLACE = 0.06
+
+
+def points(outline: Iterable[Point]) -> str:
+    return " ".join(f"{x:.4f},{y:.4f}" for x, y in outline)
+
+
+def middle(outline: Sequence[Point]) -> Point:
+    return sum(x for x, _ in outline) / len(outline), sum(y for _, y in outline) / len(outline)
+
+
+def placed(place: Point, within: Box = (0, 0, 1, 1)) -> str:
+    """CSS that puts something at a place in a picture, or in a crop of it."""
+    left, top, width, height = within
+    return f"left:{(place[0] - left) / width:.2%};top:{(place[1] - top) / height:.2%}"
+
+
+def around(spread: Spread) -> Box:
+    corners = [corner for card in spread.cards for corner in card.outline] or [(spread.x, spread.y)]
+    spans = []
+    for values, margin in zip(zip(*corners, strict=True), _CROP_MARGIN, strict=True):
+        start = min(max(min(values) - margin, 0.0), 1 - margin)
+        spans.append((round(start, 4), round(max(min(max(values) + margin, 1.0) - start, margin), 4)))
+    (left, width), (top, height) = spans
+    return left, top, width, height
+
+
+def on_the_table(spreads: Sequence[CountedSpread]) -> list[Spread]:
+    """The camera's spreads, less those that were swept away to make room for a later one."""
+    seen = [counted.spread for counted in spreads if counted.photo is None]
+    return [
+        spread
+        for spread in seen
+        if spread.doubt
+        or not any(o.t > spread.t and math.dist((o.x, o.y), (spread.x, spread.y)) < _SAME_PLACE for o in seen)
+    ]
+
+
+def distinct_initials(names: Sequence[str]) -> dict[str, str]:
+    """One letter each where that is enough, else two: NorthWest is NW beside NorthEast."""
+    marks: dict[str, str] = {}
+    for number, name in enumerate(names, start=1):
+        first = name[0].upper()
+        alone = sum(other[0].upper() == first for other in names) == 1
+        rest = sorted((letter for letter in name[1:] if letter.isalnum()), key=lambda letter: not letter.isupper())
+        choices = [*([first] if alone else []), *(first + letter for letter in rest), f"{first}{number}"]
+        marks[name] = next((mark for mark in choices if mark not in marks.values()), str(number))
+    return marks
+
+
+@dataclass(frozen=True)
+class ChartLine:
+    name: str
+    places: list[Point]
+    total: int
+    label_y: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Places are fractions of the plot, from its top left."""
+
+    lines: list[ChartLine]
+    levels: list[tuple[int, float]]
+    rounds: list[tuple[int, float]]
+    target_y: float | None
+
+
+def race_chart(game: Game) -> Chart:
+    rules, played = game.table.rules, len(game.rounds)
+    target = rules.target if rules.ends == "target" else None
+    totals = [0, *(total for each in game.rounds for total in each.totals.values())]
+    low, high = min(totals), max(*totals, target or 10)
+    last = max(played, rules.rounds if rules.ends == "rounds" else 1)
+
+    def y_of(total: int) -> float:
+        return (high - total) / (high - low)
+
+    ranked = [(name, total) for _, name, total in game.ranking]
+    label_ys = _spaced([y_of(total) for _, total in ranked], gap=0.085)
+    lines = [
+        ChartLine(
+            name,
+            [(0.0, y_of(0)), *((each.number / last, y_of(each.totals.get(name, 0))) for each in game.rounds)],
+            total,
+            label_y,
+        )
+        for (name, total), label_y in zip(ranked, label_ys, strict=True)
+    ]
+    step, round_step = _round_step((high - low) / 5), _round_step(last / 10)
+    levels = [(level, y_of(level)) for level in range(math.ceil(low / step) * step, high + 1, step)]
+    rounds = [(number, number / last) for number in range(round_step, last + 1, round_step)]
+    return Chart(lines, levels, rounds, None if target is None else y_of(target))
+
+
+def _round_step(at_least: float) -> int:
+    return next(step for power in range(12) for base in (1, 2, 5) if (step := base * int(10**power)) >= at_least)
+
+
+def _spaced(ys: list[float], gap: float) -> list[float]:
+    """Pushes labels apart, keeping their order and keeping them on the plot."""
+    gap = min(gap, 1 / max(len(ys) - 1, 1))
+    for index in range(1, len(ys)):
+        ys[index] = max(ys[index], ys[index - 1] + gap)
+    return [min(y, 1 - gap * (len(ys) - 1 - index)) for index, y in enumerate(ys)]

@@ -1,0 +1,85 @@
+"""Everything that one game night runs on, and the one place where the camera is kept in step with the game."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from referee.capture.recording.library import VideoLibrary
+from referee.eyes import Eyes
+from referee.game.sheet import Sheet
+from referee.live.station import Station
+from referee.server.doorway import Doorway
+from referee.store.scorebook import Scorebook
+from referee.tracking.report import RoundReport
+
+MakeStation: TypeAlias = Callable[[VideoLibrary, Callable[[str, RoundReport], None]], Station]
+
+
+@dataclass(frozen=True)
+class _Told:
+    """What the camera has been told of a round's end."""
+
+    key: str = ""
+    stopped: bool = False
+    moved_call: float | None = None
+    false_calls: int = 0
+    saw_the_end: bool = False  # it had stopped play by itself before anyone said so
+
+
+class GameNight:
+    def __init__(
+        self, book: Scorebook, doorway: Doorway, *, demo: bool = False, make_station: MakeStation = Station
+    ) -> None:
+        self.book, self.doorway, self.demo = book, doorway, demo
+        self.videos = VideoLibrary(book.folder.video)
+        self.station = make_station(self.videos, book.observe)
+        self.eyes = Eyes(book.folder.taught)
+        self._lock = threading.RLock()
+        self._told = _Told()
+
+    @property
+    def has_camera(self) -> bool:
+        return self.station.status().state != "none"
+
+    @property
+    def notices(self) -> list[str]:
+        """What the camera can't do or see right now."""
+        report = self.station.report()
+        return list(dict.fromkeys((*self.station.status().notices, *(report.notices if report else ()))))
+
+    def sync(self) -> None:
+        """Points the camera at the open round. Call it after any change to the game."""
+        with self._lock:
+            game, sheet = self.book.game, self.book.sheet()
+            if not (self.has_camera and game.begun) or game.winners:
+                self.look_away()
+                return
+            seen = sheet.log.report
+            self.station.begin_round(
+                sheet.key, self.book.playable(sheet.table), None if seen == RoundReport() else seen
+            )
+            self._pass_on_the_call(sheet)
+
+    def look_away(self) -> None:
+        """The next sync starts the camera afresh from the log."""
+        with self._lock:
+            self.station.end_round()
+            self._told = _Told()
+
+    def close(self) -> None:
+        self.doorway.close()
+        self.station.close()
+
+    def _pass_on_the_call(self, sheet: Sheet) -> None:
+        said, told = sheet.said, self._told
+        counting, false_calls = sheet.log.report.phase == "counting", said.false_calls.total()
+        if told.key != sheet.key:
+            told = _Told(sheet.key, said.stopped and counting, None, false_calls)
+        saw_the_end = told.saw_the_end if told.stopped else counting
+        taken_back = told.stopped and not said.stopped
+        if false_calls > told.false_calls or (taken_back and not saw_the_end):
+            self.station.resume_play()
+        elif said.moved_call != told.moved_call or (said.stopped and not told.stopped):
+            self.station.call(said.moved_call)
+        self._told = _Told(sheet.key, said.stopped, said.moved_call, false_calls, saw_the_end)

@@ -1,0 +1,53 @@
+"""The house rules as a form, and back. Both come from the fields of HouseRules."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from referee.rules.house import HouseRules
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    title: str
+    hint: str
+    value: object
+    choices: dict[str, str]
+    is_switch: bool
+    least: int | None
+    most: int | None
+
+
+def settings_by_group(rules: HouseRules) -> dict[str, list[Setting]]:
+    groups: dict[str, list[Setting]] = {}
+    for key, field in HouseRules.model_json_schema()["properties"].items():
+        setting = Setting(
+            key=key,
+            title=field["title"],
+            hint=field.get("description", ""),
+            value=getattr(rules, key),
+            choices=_in_declared_order(key),
+            is_switch=field.get("type") == "boolean",
+            least=field.get("minimum"),
+            most=field.get("maximum"),
+        )
+        groups.setdefault(field["group"], []).append(setting)
+    return groups
+
+
+def rules_from_form(form: Mapping[str, str], present: HouseRules) -> HouseRules:
+    """A browser leaves an unticked box out, and sends every number as text."""
+    values: dict[str, object] = present.model_dump()
+    for key, value in values.items():
+        if isinstance(value, bool):
+            values[key] = key in form
+        elif key in form:
+            text = form[key].strip()
+            values[key] = int(text) if len(text) < 12 and text.removeprefix("-").isdecimal() else text
+    return HouseRules.model_validate(values)
+
+
+def _in_declared_order(key: str) -> dict[str, str]:
+    extra: Any = HouseRules.model_fields[key].json_schema_extra
+    return dict(extra["choices"])

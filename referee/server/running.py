@@ -1,0 +1,68 @@
+"""Starts game night, and takes it down again."""
+
+import signal
+import socket
+import threading
+import webbrowser
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass
+
+from flask import Flask
+
+from referee.live.station import Station
+from referee.server.app import create_app
+from referee.server.doorway import Doorway
+from referee.server.listener import Listener, bind
+from referee.server.night import GameNight, MakeStation
+from referee.store.scorebook import Scorebook
+
+USUAL_PORT = 8713
+_MAX_BODY_BYTES = 2**34  # recordings are uploaded whole; each route has a tighter limit of its own
+
+
+@dataclass(frozen=True)
+class Running:
+    night: GameNight
+    app: Flask
+    url: str
+
+
+def claim_port(port: int | None) -> socket.socket:
+    """The port asked for or, if none was, the usual one or any that is free."""
+    return bind("127.0.0.1", USUAL_PORT if port is None else port, or_any=port is None)
+
+
+@contextmanager
+def running(
+    book: Scorebook,
+    claimed: socket.socket,
+    *,
+    camera: str | None = None,
+    address: str | None = None,
+    demo: bool = False,
+    make_station: MakeStation = Station,
+) -> Iterator[Running]:
+    """`address` is the one that phones may be let in on; see Doorway."""
+    port = claimed.getsockname()[1]
+    with ExitStack() as stack:
+        stack.enter_context(claimed)
+        night = GameNight(book, Doorway(book, port, address), demo=demo, make_station=make_station)
+        stack.enter_context(closing(night))
+        night.station.use_camera(camera)
+        night.sync()
+        app = create_app(night)
+        stack.enter_context(closing(Listener(app, claimed, max_body_bytes=_MAX_BODY_BYTES)))
+        night.doorway.resume(app)
+        yield Running(night, app, f"http://127.0.0.1:{port}/")
+
+
+def stay_until_stopped(url: str, *, open_browser: bool) -> None:
+    stopped = threading.Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopped.set())
+    print(f"The dashboard is at {url} (Ctrl+C stops it)", flush=True)
+    if open_browser:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        while not stopped.wait(0.5):  # on Windows, an endless wait would never hear Ctrl+C
+            pass

@@ -1,0 +1,92 @@
+"""What templates can call, and pages that refresh themselves."""
+
+import mimetypes
+import secrets
+import time
+import zlib
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
+
+from flask import Flask, g, make_response, request
+from flask.typing import ResponseReturnValue
+from werkzeug.wrappers import Response
+
+from referee.game.record import clock
+from referee.rules import cards
+from referee.rules.scoring import arithmetic, signed
+from referee.server import drawing
+from referee.server.context import is_host, night, own_player
+
+Arguments = ParamSpec("Arguments")
+
+# Light enough for dark text on each, and the first six stay apart under the common kinds of colour blindness.
+COLOURS = (
+    *("#6cc4ff", "#ff9d6b", "#f5e663", "#d9a6ff", "#5fe0b7", "#ff8fb5"),
+    *("#b7e36b", "#9fb0ff", "#e9c9a0", "#7de8ee", "#ff7d7d", "#d5dde3"),
+)
+NOBODY = "#a9b4ae"
+
+_THIS_RUN = secrets.token_hex(4)  # versions count from zero again after a restart
+
+
+def install(app: Flask) -> None:
+    mimetypes.add_type("text/javascript", ".js")  # some Windows registries say text/plain, which modules refuse
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters |= {
+        "pretty": cards.pretty,
+        "spoken": cards.spoken,
+        "signed": lambda points, plus=False: "?" if points is None else signed(points, plus=plus),
+        "clock": clock,
+        "sentence": lambda text: text[:1].upper() + text[1:],
+        "local_time": lambda at, form: time.strftime(form, time.localtime(at)),
+    }
+    app.jinja_env.globals |= {
+        "night": night,
+        "is_host": is_host,
+        "own_player": own_player,
+        "colour": colour,
+        "initials": initials,
+        "arithmetic": arithmetic,
+        "cards": cards,
+        "drawing": drawing,
+    }
+
+
+def colour(name: str | None) -> str:
+    names = _everyone()
+    return COLOURS[names.index(name) % len(COLOURS)] if name in names else NOBODY
+
+
+def initials(name: str | None) -> str:
+    """The mark that goes with a player's colour, so that nothing depends on colour alone."""
+    if "initials" not in g:
+        g.initials = drawing.distinct_initials(_everyone())
+    return str(g.initials.get(name, "?"))
+
+
+def _everyone() -> list[str]:
+    """The players of the game on show, which a view may set as `g.game`."""
+    if "everyone" not in g:
+        game = g.get("game") or night().book.game
+        g.everyone = list(dict.fromkeys((*game.roster, *game.totals)))
+    return list(g.everyone)
+
+
+def live(view: Callable[Arguments, ResponseReturnValue]) -> Callable[Arguments, Response]:
+    """Lets a page ask whether it is out of date, at almost no cost when it is not.
+
+    Pages poll, since a stream would hold a server thread for every phone.
+    """
+
+    @wraps(view)
+    def stamped(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Response:
+        tonight = night()
+        camera = tonight.station.status()
+        state = (camera.state, camera.recording, tonight.notices, own_player())
+        g.stamp = f"{_THIS_RUN}-{tonight.book.version}-{zlib.crc32(ascii(state).encode())}"
+        if request.headers.get("X-Stamp") == g.stamp:
+            return Response(status=204)
+        return make_response(view(*args, **kwargs))
+
+    return stamped

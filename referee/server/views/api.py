@@ -1,0 +1,55 @@
+"""The public JSON routes."""
+
+from flask import Blueprint
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, ConfigDict, StrictInt
+
+from referee.game.checks import check_players
+from referee.game.events import CountsEntered
+from referee.game.plays import play_json
+from referee.rules.table import Name
+from referee.server.context import author, night, parse_body
+from referee.server.export import game_json, round_json
+from referee.server.views.rounds import require_right_to_type
+
+blueprint = Blueprint("api", __name__, url_prefix="/api")
+
+
+class TypedRound(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    center: dict[Name, StrictInt]
+    left: dict[Name, StrictInt | None] = {}
+    callers: list[Name] = []
+    kings: dict[Name, StrictInt] = {}
+    fouls: dict[Name, StrictInt] = {}
+    number: StrictInt | None = None
+
+
+@blueprint.get("/game")
+def game() -> ResponseReturnValue:
+    return game_json(night().book.game)
+
+
+@blueprint.post("/rounds")
+def record_round() -> ResponseReturnValue:
+    typed, book = parse_body(TypedRound), night().book
+    with book.changing():
+        names = book.game.table.names
+        check_players(typed.callers, names)
+        require_right_to_type(book.sheet())
+        # This is the whole round, so it replaces anything that was entered on the pages.
+        counts = CountsEntered(
+            center={**dict.fromkeys(names, 0), **typed.center},
+            left={**dict.fromkeys(book.sheet().said.left), **typed.left},
+            called={name: name in typed.callers for name in (*book.sheet().said.callers, *typed.callers)},
+            kings={**typed.kings},
+            fouls={**typed.fouls},
+        )
+        number = book.accept(typed.number, author(), counts)
+        return round_json(book.game.rounds[number - 1]), 201
+
+
+@blueprint.get("/rounds/<int:number>/plays")
+def plays(number: int) -> ResponseReturnValue:
+    return {"plays": [play_json(play) for play in night().book.sheet(number).plays]}
