@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from referee.commands import analyze, cameras, count, read, simulate, train
+from referee.commands import analyze, cameras, count, read, serve, simulate, train
 from referee.errors import RefereeError
 
 app = typer.Typer(
