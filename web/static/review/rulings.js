@@ -1,0 +1,135 @@
+// The case in hand, the buttons that rule on it, the scores, and the record of rulings.
+
+import { card, clock, describe, element, redraw, swatch, symbol } from "./parts.js";
+
+const points = (value) => (value == null ? "–" : `${value}`.replace("-", "−"));
+
+export class Rulings {
+  // `rule` sends one ruling. `now` gives the time of the frame on show.
+  constructor(page, { open, rule, undo, now }) {
+    Object.assign(this, { page, open, rule, undo });
+    this.form = page.querySelector("#rulings"); // only the host has it
+    if (!this.form) return;
+    const chosen = (name) => this.form.querySelector(`[name=${name}]`).value;
+    const details = {
+      card_given: () => ({ play: this.moment.play, player: chosen("owner") }),
+      card_corrected: () => ({ play: this.moment.play, card: chosen("corrected") }),
+      card_added: () => ({ pile: Number(chosen("pile")), card: chosen("added"), player: chosen("adder") || null, t: now() }),
+      call_moved: () => ({ t: now() }),
+      challenge_settled: () => ({ challenge: this.moment.challenge }),
+    };
+    for (const button of this.form.querySelectorAll("[data-ruling]")) {
+      const kind = button.dataset.ruling;
+      button.onclick = () => rule({ kind, ...(details[kind]?.() ?? { play: this.moment.play }) });
+    }
+  }
+
+  draw(round, moment) {
+    const changed = this.moment?.play !== moment.play || this.moment?.pile !== moment.pile || !this.moment;
+    this.moment = moment;
+    const play = round.plays.find((each) => each.id === moment.play);
+    this.#drawCase(round, moment, play);
+    if (this.form) this.#drawButtons(round, moment, play, changed);
+    this.#drawScores(round);
+    this.#drawRecord(round);
+  }
+
+  #find(selector) {
+    return this.page.querySelector(selector);
+  }
+
+  #drawCase(round, moment, play) {
+    this.#find("#case-title").textContent = moment.title;
+    this.#find("#case-text").textContent = moment.text;
+    this.#find("#case-text").classList.toggle("foul", play?.verdict === "illegal" && !play.voided);
+    this.#find("#comparison").textContent = moment.comparison;
+    const stack = round.plays.filter((each) => each.pile === moment.pile);
+    redraw(
+      this.#find("#stack"),
+      stack.map((each) =>
+        element(
+          "button",
+          {
+            class: (each.withdrawn || each.voided) && "gone",
+            "data-verdict": each.verdict,
+            title: describe(each),
+            "aria-label": describe(each),
+            "aria-current": each === play && "true",
+            "data-key": `play${each.id}`,
+            onclick: () => this.open({ play: each.id }),
+          },
+          card(each.card),
+          symbol(each) && element("small", {}, symbol(each)),
+        ),
+      ),
+    );
+  }
+
+  #drawButtons(round, moment, play, changed) {
+    const standing = Boolean(play) && !play.voided;
+    const [first, second] = (moment.race ?? []).map((id) => round.plays.find((each) => each.id === id));
+    const [kept, lost] = first?.verdict === "race" ? [second, first] : [first, second];
+    const shown = {
+      play: standing,
+      flagged: standing && ["illegal", "unsure"].includes(play.verdict),
+      unflagged: standing && !["illegal", "unsure"].includes(play.verdict),
+      race: Boolean(lost?.player && kept && lost.player !== kept.player),
+      challenge: round.challenges.some((each) => each.id === moment.challenge && !each.settled),
+    };
+    for (const part of this.form.querySelectorAll("[data-when]")) part.hidden = !shown[part.dataset.when];
+    if (shown.race) {
+      this.#find("#overturn-race").textContent = `${lost.player} was first`;
+      this.#find("#overturn-race").onclick = () => this.rule({ kind: "card_given", play: kept.id, player: lost.player });
+    }
+
+    const piles = [...new Set(round.plays.map((each) => each.pile))].sort((a, b) => a - b);
+    const select = this.#find("[name=pile]");
+    if (changed || select.length !== piles.length + 1) {
+      const fresh = Math.max(1000, ...piles) + 1; // clear of the numbers that the camera will give
+      const keep = changed ? moment.pile : Number(select.value);
+      select.replaceChildren(...piles.map((pile) => new Option(`pile ${pile}`, pile)), new Option("a new pile", fresh));
+      if (piles.includes(keep)) select.value = keep;
+    }
+    if (changed && play) {
+      this.#find("[name=corrected]").value = play.card;
+      const owner = this.#find("[name=owner]"); // absent from a round with no players
+      if (owner) owner.value = [...owner.options].find((option) => option.value !== play.player)?.value;
+    }
+  }
+
+  #drawScores(round) {
+    const rows = round.players.map((player) =>
+      element(
+        "tr",
+        {},
+        element("th", { scope: "row" }, swatch(player.name), " ", player.name),
+        element("td", {}, `${player.center}`),
+        element("td", {}, `${player.fouls}`),
+        element("td", { class: "score" }, points(player.score)),
+        element("td", { class: "total" }, points(player.total)),
+      ),
+    );
+    this.#find("#scores tbody").replaceChildren(...rows);
+    this.#find("#pending").hidden = round.players.every((player) => player.score !== null);
+  }
+
+  #drawRecord(round) {
+    const lines = round.rulings.toReversed().map((line) =>
+      element(
+        "li",
+        { class: line.undone && "undone" },
+        element("span", {}, `${line.author} ${line.text}${line.undone ? " (undone)" : ""}`),
+        line.clip &&
+          element(
+            "button",
+            { class: "button small", "data-key": `clip${line.id}`, onclick: () => this.open(line.subject) },
+            `Clip at ${clock(line.clip[0])}`,
+          ),
+        Boolean(this.form && line.undoable) &&
+          element("button", { class: "button small", "data-key": `undo${line.id}`, onclick: () => this.undo(line.id) }, "Undo"),
+      ),
+    );
+    redraw(this.#find("#record ul"), lines);
+    this.#find("#record").hidden = !lines.length;
+  }
+}

@@ -1,0 +1,45 @@
+// Sends a recording, then follows the referee's progress through it.
+
+const form = document.querySelector("#upload");
+const [input, bar, status] = ["input", "progress", "[role=status]"].map((selector) => form.querySelector(selector));
+
+function show(text, fraction = null) {
+  status.textContent = text;
+  bar.hidden = fraction === null;
+  bar.value = fraction ?? 0;
+  input.disabled = fraction !== null;
+}
+
+async function follow() {
+  const progress = await fetch(form.dataset.api).then((response) => response.json(), () => null);
+  if (!progress) return show("The referee is not answering.");
+  const { state, name, fraction, round, message } = progress;
+  if (state === "working") {
+    show(`Refereeing ${name}…`, fraction);
+    setTimeout(follow, 700);
+  } else if (state === "done") {
+    show(`${name} was added as round ${round}. ${message} `);
+    status.append(Object.assign(document.createElement("a"), { href: `/rounds/${round}/review`, textContent: "Review it" }));
+  } else {
+    show(message);
+  }
+}
+
+input.onchange = () => {
+  const [file] = input.files;
+  if (!file) return;
+  if (file.size > Number(form.dataset.limit)) return show(`${file.name} is over the limit of ${form.dataset.limit / 1e9} GB.`);
+  const request = new XMLHttpRequest(); // fetch can't tell how much has been sent
+  request.open("POST", `${form.dataset.api}?name=${encodeURIComponent(file.name)}`);
+  request.responseType = "json";
+  request.upload.onprogress = (event) => show(`Sending ${file.name}…`, event.loaded / event.total);
+  request.onloadend = () => {
+    input.value = "";
+    if (request.status === 202) follow();
+    else show(request.response?.error ?? "The referee is not answering.");
+  };
+  show(`Sending ${file.name}…`, 0);
+  request.send(file);
+};
+
+follow();
