@@ -14,12 +14,12 @@ def heap(rng: Generator, count: int) -> Array:
     )
 
 
-def ribbon(rng: Generator, count: int, steps: tuple[float, float]) -> Array:
+def ribbon(rng: Generator, count: int, steps: tuple[float, float], straying: float = 1.0) -> Array:
     """A straight, curved or fanned spread, each card moved on by `steps` (least, most) from the last."""
     slant = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)], p=[0.45, 0.35, 0.2]) + np.pi * rng.integers(2)
     slant += rng.normal(0, 0.06)
     bend = rng.choice([0, rng.normal(0, 0.05), rng.choice([-1, 1]) * rng.uniform(0.08, 0.2)], p=[0.45, 0.43, 0.12])
-    untidy = rng.choice([0.1, 0.5, 1.0, 1.7], p=[0.15, 0.35, 0.35, 0.15])
+    untidy = straying * rng.choice([0.1, 0.5, 1.0, 1.7], p=[0.15, 0.35, 0.35, 0.15])
     heading = rng.uniform(0, 2 * np.pi) + bend * np.arange(count)
     forward = np.stack([np.cos(heading), np.sin(heading)], 1)
     places = np.cumsum(forward * rng.uniform(*steps, (count, 1)), axis=0)

@@ -1,5 +1,6 @@
 """From a picture to the cards in it: the detector, then the reader."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -29,17 +30,26 @@ class FaceFinder:
 
     def read_photo(self, image: Image) -> list[CardSighting]:
         """Every uncovered card, at whatever size they are, from the top of the picture down."""
+        found = self._search(image, _is_plain_face)
+        found = _distinct([one for one in reader.read_again(image, found, self._threads) if _is_card(one)])
+        return sorted((_careful(one, found) for one in found), key=lambda one: tuple(one.box.center[::-1]))
+
+    def whole_cards(self, image: Image) -> list[Box]:
+        """The uncovered cards that leave no doubt, faces or backs: enough to measure the picture by."""
+        return [one.box for one in self._search(image, _is_plain_card, span=_SCALE_STEP**0.5) if _is_plain_card(one)]
+
+    def _search(self, image: Image, is_plain: Callable[[Reading], bool], span: float = _SIZE_RANGE) -> list[Reading]:
+        """From large to small, stopping `span` times below the size of the cards found."""
         height, width = image.shape[:2]
         narrowest = max(_NARROWEST_PX, max(height, width) / _MOST_CARDS_ACROSS)
         found: list[Reading] = []
+        widths: list[float] = []
         card_width = min(height, width) * 0.75
-        while card_width > narrowest / _SCALE_STEP**0.5 and card_width * _SIZE_RANGE > _usual_width(found, least=3):
+        while card_width > narrowest / _SCALE_STEP**0.5 and (len(widths) < 3 or card_width * span > np.median(widths)):
             found = _distinct(found + self._read_at(image, card_width))
+            widths = [one.box.width for one in found if is_plain(one)]
             card_width /= _SCALE_STEP
-        if usual := _usual_width(found):
-            found = [one for one in found if 1 / _SIZE_RANGE < one.box.width / usual < _SIZE_RANGE]
-        found = _distinct([one for one in reader.read_again(image, found, self._threads) if _is_card(one)])
-        return sorted((one.sighting() for one in found), key=lambda one: tuple(one.box.center[::-1]))
+        return [one for one in found if not widths or 1 / _SIZE_RANGE < one.box.width / np.median(widths) < _SIZE_RANGE]
 
     def _read_at(self, image: Image, card_width: float) -> list[Reading]:
         readings = reader.read_boxes(image, self.detect(image, card_width), self._threads)
@@ -81,7 +91,20 @@ def _distinct(readings: list[Reading]) -> list[Reading]:
     return kept
 
 
-def _usual_width(readings: list[Reading], least: int = 1) -> float:
-    """The middle width of the faces read beyond doubt, or 0 when there are too few."""
-    widths = [one.box.width for one in readings if _merit(one) > 1.2]
-    return float(np.median(widths)) if len(widths) >= least else 0.0
+def _careful(reading: Reading, others: list[Reading]) -> CardSighting:
+    """A photo gets no second look, so a card that lies partly under another is found but not named."""
+    sighting, corners = reading.sighting(), reading.box.corners
+    upper = [one for one in others if one.clear * one.box.score > reading.clear * reading.box.score]
+    hidden = sum(geometry.shared_area(corners, one.box.corners) for one in upper) / geometry.area(corners)
+    covered = hidden > 0.15 and (reading.clear < 0.9 or reading.box.score < 0.5)
+    faint = reading.box.score < 0.4 and (reading.clear < 0.5 or sighting.confidence < 0.95)
+    return replace(sighting, card=None) if sighting.card != "back" and (covered or faint) else sighting
+
+
+def _is_plain_face(reading: Reading) -> bool:
+    return _merit(reading) > 1.2
+
+
+def _is_plain_card(reading: Reading) -> bool:
+    is_back = reading.box.kind == "back" and reading.box.score > 0.55 and reading.kinds[1] > 0.8
+    return _is_plain_face(reading) or bool(is_back and reading.clear > 0.5)

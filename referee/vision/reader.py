@@ -10,6 +10,7 @@ from referee.vision.crops import CARD_IN_CROP, CORNER_UNIT, cut_crop
 from referee.vision.labels import CARDS
 from referee.vision.models import load_model, sigmoid, softmax
 from referee.vision.sightings import Box, CardSighting
+from referee.vision.taught import shelf
 
 # Hidden pips make a lower card, so a covered card must be read more surely to be named.
 _NAMED_FROM, _NAMED_FROM_WHEN_COVERED = 0.6, 0.9
@@ -47,6 +48,9 @@ def read_boxes(image: Image, boxes: list[Box], threads: int = 1) -> list[Reading
                 box = replace(
                     box, corners=geometry.project(CARD_IN_CROP + move.reshape(4, 2) * CORNER_UNIT, to_picture)
                 )
+            if taught := shelf.cards:
+                card, trust = taught.revised(cut_crop(image, box.corners), card)
+                kind = (1 - trust) * kind + (trust, 0, 0, 0)
             readings.append(Reading(box, card, kind, float(whole[0])))
     return readings
 

@@ -1,3 +1,59 @@
+"""What the learned counter draws over a picture in which cards are CARD_WIDTH wide."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.arrays import Array, Image
+from referee.vision.models import load_model, padded, sigmoid
+
 CARD_WIDTH = 52.0
+STRIDE = 4  # pixels to a cell
 OFFSET_UNIT = 16.0
-STRIDE = 4
+
+View = tuple[bool, bool]  # turned half round; mirrored in the diagonal
+VIEWS: tuple[View, ...] = ((False, False), (True, True), (True, False), (False, True))
+
+
+@dataclass(frozen=True, eq=False)
+class BackMaps:
+    """One value a cell, but for `edge`, which has one for every two pixels. Places are pixels."""
+
+    back: Array  # a face-down card shows here
+    heat: Array  # peaks in the middle of what shows of each card
+    sliver: Array  # too little of this card shows to count it
+    edge: Array  # a face-down card begins or ends here
+    middle: Array  # (…, 2) the middle of what shows of this card
+    center: Array  # (…, 2) the center of the whole card
+    turn: Array  # (…, 2) the cosine and sine of twice its angle
+    width: Array
+
+
+def cell_centers(shape: tuple[int, ...]) -> Array:
+    return (np.stack(np.meshgrid(np.arange(shape[1]), np.arange(shape[0])), -1).astype(np.float32) + 0.5) * STRIDE
+
+
+def draw_maps(picture: Image, views: tuple[View, ...], threads: int = 1) -> BackMaps:
+    """Averaged over the views, since the network's slips seldom repeat when the picture is turned."""
+    seen = [_look(padded(picture), view, threads) for view in views]
+    marks, edge, pose = (np.mean(maps, axis=0) for maps in zip(*seen, strict=True))
+    here = cell_centers(marks.shape[1:])
+    middle, center, turn = (np.moveaxis(pose[start : start + 2], 0, -1) for start in (0, 2, 4))
+    width = CARD_WIDTH * np.exp(pose[6] / 4)
+    return BackMaps(
+        marks[0], marks[1], marks[2], edge[0], here + middle * OFFSET_UNIT, here + center * OFFSET_UNIT, turn, width
+    )
+
+
+def _look(picture: Image, view: View, threads: int) -> tuple[Array, Array, Array]:
+    turned, mirrored = view
+    picture = picture[::-1, ::-1] if turned else picture
+    picture = picture.transpose(1, 0, 2) if mirrored else picture
+    marks, edge, pose = (maps[0] for maps in load_model("counter", threads)(picture[None]))
+    if mirrored:
+        marks, edge, pose = (maps.transpose(0, 2, 1) for maps in (marks, edge, pose[[1, 0, 3, 2, 4, 5, 6]]))
+        pose[4] *= -1
+    if turned:
+        marks, edge, pose = (maps[:, ::-1, ::-1] for maps in (marks, edge, pose))
+        pose[:4] *= -1
+    return sigmoid(marks), sigmoid(edge), pose

@@ -1,0 +1,190 @@
+"""Fits each enrolled back to each strip: where the card lies if it is that back, and what is left unexplained."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from referee.arrays import Array, Image
+from referee.vision import geometry
+from referee.vision.backs.strips import Strip, inner_points
+
+SIZE = np.array([52, 72])  # of a back, as it is fitted
+BLUR = 0.8
+_PAD = 10
+_TILE = SIZE + 2 * _PAD
+_COARSE_WH = (26, 36)
+_SHIFTS = np.array([(x, y) for y in range(-6, 7, 2) for x in range(-6, 7, 2)])
+_POINTS = 260
+_TRIED = 4  # the best coarse matches of each strip that are refined
+_BLACK = 12.0  # added to every level, so that ratios of dark colours stay sane
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    back: int
+    turned: bool
+    corners: Array
+    misfit: float  # what the back leaves unexplained, as a share of the strip's brightness
+    contrast: float  # what a plain colour would leave
+    light: Array  # (3,) the logarithm of the light here over the light at enrolment
+
+
+class Fitter:
+    def __init__(self, backs: list[Image], aspect: float) -> None:
+        self._aspect = aspect
+        tiles = []
+        for back in backs:
+            small = cv2.resize(back, tuple(SIZE), interpolation=cv2.INTER_AREA).astype(np.float32) + _BLACK
+            tile = cv2.GaussianBlur(np.pad(small, ((_PAD, _PAD), (_PAD, _PAD), (0, 0)), "edge"), (0, 0), BLUR)
+            tiles += [tile, tile[::-1, ::-1]]
+        self._atlas = np.vstack(tiles)  # each back both ways up, one below the other
+        self._slopes = [np.gradient(self._atlas, axis=axis) for axis in (1, 0)]
+        windows = [
+            _halved(cv2.GaussianBlur(tile, (0, 0), 1.0)[y : y + SIZE[1], x : x + SIZE[0]])
+            for tile in tiles
+            for x, y in _PAD - _SHIFTS
+        ]
+        self._coarse = np.array(windows).reshape(len(windows), -1, 3).transpose(2, 1, 0).copy()
+
+    @staticmethod
+    def prepared(picture: Image) -> Array:
+        return cv2.GaussianBlur(picture.astype(np.float32) + _BLACK, (0, 0), BLUR)
+
+    def fit(self, picture: Array, strips: list[Strip]) -> list[list[Fit]]:
+        """For each strip, its likeliest few backs. `picture` has been `prepared`."""
+        if not strips:
+            return []
+        starts = [self._search(picture, strips[start : start + 64]) for start in range(0, len(strips), 64)]
+        tiles, corners = (np.concatenate(parts) for parts in zip(*starts, strict=True))
+        tried = tiles.shape[1]
+        points = np.array([inner_points(strip, _POINTS) for strip in strips]).repeat(tried, axis=0)
+        fits = self._refine(picture, points, tiles.ravel(), corners.reshape(-1, 4, 2))
+        return [fits[start : start + tried] for start in range(0, len(fits), tried)]
+
+    def misfit_on(self, picture: Array, fit: Fit, points: Array) -> float:
+        """What this very card, lying where it does, leaves unexplained at other points."""
+        places = geometry.project(points, geometry.warp_between(fit.corners, geometry.UNIT_SQUARE * SIZE))
+        expected = self._sample(self._atlas, places[None], np.array([2 * fit.back + fit.turned]))[0] * np.exp(fit.light)
+        seen = _at(picture, points[None])[0]
+        return float(_typical(np.abs(seen - expected).mean(-1)[None])[0] / seen.mean())
+
+    def _search(self, picture: Array, strips: list[Strip]) -> tuple[Array, Array]:
+        """Tries every back at every small shift from a few likely places, as three matrix products."""
+        anchors = [_anchors(strip, self._aspect) for strip in strips]
+        flat = [(strip, corners) for strip, some in zip(strips, anchors, strict=True) for corners in some]
+        cuts, masks = (np.array(parts) for parts in zip(*(_cut(picture, *one) for one in flat), strict=True))
+        error = np.zeros((len(flat), self._coarse.shape[2]), np.float32)
+        for channel, windows in enumerate(self._coarse):
+            seen = cuts[..., channel] * masks
+            error += (seen**2).sum(1)[:, None] - (seen @ windows) ** 2 / (masks @ windows**2 + 1)
+        area = masks.sum(1)[:, None] + 1
+        level = (cuts.mean(-1) * masks).sum(1)[:, None] / area + 1
+        cost = np.log(np.maximum(error, 0) / (3 * area * level**2) + 0.03**2).reshape(len(flat), -1, len(_SHIFTS))
+        cost += 0.004 * (_SHIFTS**2).sum(1)
+        tiles, starts, row = [], [], 0
+        for strip, some in zip(strips, anchors, strict=True):
+            costs = cost[row : row + len(some)]
+            outside = 1 - area[row : row + len(some), 0] / (len(strip.cells) * 4 * (SIZE[0] / strip.width) ** 2)
+            astray = np.hypot(*(np.mean(some, axis=1) - strip.center).T) / strip.width
+            costs = (costs + (0.6 * astray + 2 * np.maximum(outside, 0))[:, None, None]).transpose(1, 0, 2)
+            costs = costs.reshape(len(costs), -1)
+            best = costs.min(1).reshape(-1, 2)
+            # Each back's better way up comes first, so that rivals of one pattern are all tried.
+            order = np.argsort((best + 1.0 * (best > best.min(1, keepdims=True)) + (0, 1e-3)).ravel())
+            chosen = order[: min(len(order), max(_TRIED, len(best) * 2 // 3))]
+            tiles.append(chosen)
+            places = (divmod(int(costs[tile].argmin()), len(_SHIFTS)) for tile in chosen)
+            starts.append([_shifted(some[anchor], _SHIFTS[shift]) for anchor, shift in places])
+            row += len(some)
+        return np.array(tiles), np.array(starts)
+
+    def _refine(self, picture: Array, points: Array, tiles: Array, corners: Array) -> list[Fit]:
+        """Gauss–Newton on an affine placing, for all at once. A plain back says little, and stays where it was put."""
+        seen, middle = _at(picture, points), points.mean(1, keepdims=True)
+        level = seen.mean((1, 2))[:, None]
+        basis = np.concatenate([(points - middle) / 30, np.ones_like(points[..., :1])], -1)
+        at_corners = np.concatenate([(corners - middle) / 30, np.ones((len(corners), 4, 1))], -1)
+        start = (np.linalg.pinv(at_corners) @ (geometry.UNIT_SQUARE * SIZE)).astype(np.float32)  # (n, 3, 2)
+        placing, weights = start.copy(), np.ones(points.shape[:2], np.float32)
+        stiffness = np.array([1, 1, 0.1] * 2, np.float32) * 0.02
+        for step in range(6):
+            places = basis @ placing
+            expected = self._sample(self._atlas, places, tiles)
+            gain = (weights[:, None] @ (seen * expected)) / (weights[:, None] @ expected**2)
+            error = seen - gain * expected
+            size = np.abs(error) @ np.full(3, 1 / 3, np.float32) / level
+            if step == 5:
+                break
+            weights = 1 / (1 + (size / (0.03 + 1.5 * size.mean(1, keepdims=True))) ** 2)
+            across, down = (self._sample(slope, places, tiles) * (gain / level[..., None]) for slope in self._slopes)
+            pairs = ((across, across), (across, down), (down, down), (across, error), (down, error))
+            xx, xy, yy, xe, ye = (basis * (np.einsum("npc,npc->np", a, b) * weights)[..., None] for a, b in pairs)
+            xx, xy, yy = (term.transpose(0, 2, 1) @ basis for term in (xx, xy, yy))
+            normal = np.block([[xx, xy], [xy, yy]]) + np.diag(stiffness)
+            pull = np.concatenate([xe.sum(1), ye.sum(1)], 1) / level
+            pull -= stiffness * (placing - start).transpose(0, 2, 1).reshape(-1, 6)
+            placing += np.linalg.solve(normal, pull[..., None]).reshape(-1, 2, 3).transpose(0, 2, 1).clip(-2, 2)
+        found = (geometry.UNIT_SQUARE * SIZE - placing[:, 2:]) @ np.linalg.inv(placing[:, :2]) * 30 + middle
+        misfits = _typical(size)
+        contrasts = _typical(np.abs(seen - seen.mean(1, keepdims=True)).mean(-1) / level)
+        return [
+            Fit(int(tile) // 2, bool(tile % 2), outline.astype(float), float(misfit), float(contrast), np.log(light[0]))
+            for tile, outline, misfit, contrast, light in zip(tiles, found, misfits, contrasts, gain, strict=True)
+        ]
+
+    @staticmethod
+    def _sample(atlas: Array, places: Array, tiles: Array) -> Array:
+        """`places` are (n, points, 2), in pixels from the back's center."""
+        inside = np.clip(places + (_TILE / 2).astype(np.float32), 1, (_TILE - 1).astype(np.float32))
+        inside[..., 1] += (tiles * _TILE[1])[:, None]
+        return _at(atlas, inside)
+
+
+def _at(picture: Array, points: Array) -> Array:
+    return cv2.remap(
+        picture, (points - 0.5).astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
+
+
+def _typical(sizes: Array) -> Array:
+    """The root mean square of each row without its worst tenth, which is where the next card's edge strays in."""
+    kept = round(sizes.shape[1] * 0.9)
+    return np.asarray(np.sqrt((np.partition(sizes, kept, axis=1)[:, :kept] ** 2).mean(1)))
+
+
+def _halved(picture: Array) -> Array:
+    return cv2.resize(picture, _COARSE_WH, interpolation=cv2.INTER_AREA)
+
+
+def _anchors(strip: Strip, aspect: float) -> list[Array]:
+    """Where the whole card may lie: where the network says, or flush with either side of what shows."""
+    cos, sin = np.cos(strip.angle), np.sin(strip.angle)
+    axes = np.array([(cos, sin), (-sin, cos)])
+    half = np.array([1, aspect]) * strip.width / 2
+    low, high = np.percentile(strip.points @ axes.T, (2, 98), axis=0) + np.array([[-1], [1]])
+    choices = [(a + h, b - h) if b - a < 2 * h - 8 else ((a + b) / 2,) for a, b, h in zip(low, high, half, strict=True)]
+    centers = [np.array([across, down]) @ axes for across in choices[0] for down in choices[1]]
+    if min(np.hypot(*(center - strip.center)) for center in centers) > 4:
+        centers.append(strip.center)
+    return [geometry.card_corners(center, strip.width, strip.angle, aspect) for center in centers]
+
+
+def _cut(picture: Array, strip: Strip, corners: Array) -> tuple[Array, Array]:
+    """The card's place upright and coarse, and which of it is this strip's."""
+    whole = (geometry.UNIT_SQUARE + 0.5) * SIZE
+    warp = geometry.warp_between(corners - 0.5, whole - 0.5)[:2]
+    cut = _halved(
+        cv2.GaussianBlur(cv2.warpAffine(picture, warp, tuple(SIZE), borderMode=cv2.BORDER_REPLICATE), (0, 0), 1.0)
+    )
+    corner = strip.cells.min(0) - 1
+    shown = np.zeros((strip.cells.max(0) - corner + 2)[::-1], np.float32)
+    shown[tuple((strip.cells - corner).T[::-1])] = 1
+    warp = geometry.warp_between(corners / 4 - corner - 0.5, whole / 2 - 0.5)[:2]
+    return cut.reshape(-1, 3), (cv2.warpAffine(shown, warp, _COARSE_WH) > 0.6).astype(np.float32).ravel()
+
+
+def _shifted(corners: Array, shift: Array) -> Array:
+    return np.asarray(
+        corners + (corners[1] - corners[0]) * shift[0] / SIZE[0] + (corners[3] - corners[0]) * shift[1] / SIZE[1]
+    )

@@ -1,0 +1,49 @@
+"""The back classifier: chooses among each strip's fits, by pattern and by the light that each would need."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.arrays import Array
+from referee.vision.backs.fitting import Fit
+
+_NOISE = 0.02  # a misfit that even the right back leaves
+_PATTERN_WEIGHT = 8.0
+_ANY_LIGHT = (0.5, 0.2)  # how far brightness and tint may be from the light at enrolment
+_THIS_LIGHT = (0.16, 0.06)  # and from the light on the other cards
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    fit: Fit
+    margin: float  # how much worse the next deck does
+    odd_light: float  # how unlike the other cards' is the light that it needs
+
+
+def choose(fits: list[list[Fit]]) -> list[Choice]:
+    """First under any light; then under the light that most of the cards agree on."""
+    choices = [_best(tried, np.zeros(3), _ANY_LIGHT) for tried in fits]
+    if len(choices) < 4:
+        return choices
+    lights = np.array([choice.fit.light for choice in choices])
+    places = np.array([choice.fit.corners.mean(0) for choice in choices])
+    neighbours = np.argsort(np.linalg.norm(places[:, None] - places, axis=2), axis=1)[:, :13]
+    return [
+        _best(tried, np.median(lights[near], axis=0), _THIS_LIGHT) for tried, near in zip(fits, neighbours, strict=True)
+    ]
+
+
+def _best(fits: list[Fit], light: Array, leeway: tuple[float, float]) -> Choice:
+    oddness = [_oddness(fit.light - light, leeway) for fit in fits]
+    costs = [
+        _PATTERN_WEIGHT * np.log(np.hypot(fit.misfit, _NOISE)) + odd for fit, odd in zip(fits, oddness, strict=True)
+    ]
+    best = int(np.argmin(costs))
+    rivals = [cost for fit, cost in zip(fits, costs, strict=True) if fit.back != fits[best].back]
+    return Choice(fits[best], float(min(rivals, default=np.inf) - costs[best]), oddness[best])
+
+
+def _oddness(change: Array, leeway: tuple[float, float]) -> float:
+    """It grows slowly, since one deck may have been enrolled under another lamp."""
+    brightness = change.mean()
+    return float(2.5 * np.log1p(((brightness / leeway[0]) ** 2 + (((change - brightness) / leeway[1]) ** 2).sum()) / 5))
