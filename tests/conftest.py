@@ -30,3 +30,18 @@ def book(tmp_path):
 
     with Scorebook(tmp_path / "data") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def chromium(unavailable):
+    """The system's own Chromium, under Playwright."""
+    from shutil import which
+
+    from playwright.sync_api import expect, sync_playwright
+
+    program = which("chromium") or which("chromium-browser") or which("google-chrome")
+    if not program:
+        unavailable("needs Chromium")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

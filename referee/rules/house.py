@@ -23,13 +23,13 @@ class HouseRules(BaseModel):
         "The game ends",
         "Winning",
         choices={
-            "target": "when someone reaches the target",
-            "rounds": "after a fixed number of rounds",
+            "target": "at a target score",
+            "rounds": "after a set number of rounds",
             "each_round": "never: each round stands alone",
         },
     )
     target: int = _setting(100, "Target score", "Winning", ge=1, le=100_000)
-    rounds: int = _setting(10, "Number of rounds", "Winning", ge=1, le=1000, description="For a game of fixed length.")
+    rounds: int = _setting(10, "Number of rounds", "Winning", ge=1, le=1000)
     tie: Literal["another_round", "shared"] = _setting(
         "another_round",
         "An exact tie for the win",

@@ -103,7 +103,4 @@ document.addEventListener("keydown", (event) => {
   button.click();
 });
 
-// A picture that may not exist, such as a thumbnail with no video, gives way to what is drawn beneath it.
-document.addEventListener("error", ({ target }) => target.matches?.("[data-optional]") && (target.hidden = true), true);
-
 if (page.dataset.stamp) keepFresh();
