@@ -11,6 +11,7 @@ from referee.commands.terminal import note, print_table, progress_bar
 
 if TYPE_CHECKING:
     from referee.capture.video import VideoFile
+    from referee.pipeline import Pipeline
     from referee.rules.table import Table
     from referee.tracking.report import RoundReport
 
@@ -32,20 +33,24 @@ def analyze(
     from referee.pipeline import Pipeline
     from referee.rules.table import Table
     from referee.store.table_file import load_table
+    from referee.vision.mirror import looks_mirrored
 
     setting = load_table(table) if table else Table()
     recording = VideoFile(video, mirrored=mirrored)
+    pipeline = Pipeline(setting)
     with progress_bar(video.name) as show:
 
         def progress(t: float) -> None:
             show(t / recording.duration if recording.duration else 0.0, f"{t:.0f} s")
 
         if data is None:
-            report = referee_recording(recording, Pipeline(setting), progress)
+            report = referee_recording(recording, pipeline, progress)
         else:
-            report = _add_to_game(recording, setting, data, progress)
+            report = _add_to_game(recording, pipeline, setting, data, progress)
     if recording.warning:
         note(f"warning: {recording.warning}")
+    if pipeline.card_width_px and looks_mirrored(recording.first.rgb(), pipeline.card_width_px):
+        note(f"warning: {video}: the cards look mirrored; try again {'without' if mirrored else 'with'} --mirrored")
     result = _result(report, setting)
     if as_json:
         print(json.dumps(result))
@@ -53,15 +58,16 @@ def analyze(
         _print_tables(result)
 
 
-def _add_to_game(video: "VideoFile", table: "Table", data: Path, progress: Callable[[float], None]) -> "RoundReport":
+def _add_to_game(
+    video: "VideoFile", pipeline: "Pipeline", table: "Table", data: Path, progress: Callable[[float], None]
+) -> "RoundReport":
     from referee.capture.recording.library import VideoLibrary
     from referee.live.recorded import referee_and_keep
-    from referee.pipeline import Pipeline
     from referee.store.scorebook import HOST, Scorebook
 
     with Scorebook(data) as book:
         key = book.new_round_key()
-        report, trouble = referee_and_keep(video, Pipeline(table), progress, VideoLibrary(book.folder.video), key)
+        report, trouble = referee_and_keep(video, pipeline, progress, VideoLibrary(book.folder.video), key)
         number = book.add_round(key, table, report, HOST)
     if trouble:
         note(f"warning: {trouble}")

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
+import cv2
+
 from referee.arrays import Image
 from referee.capture.frames import Frame
 from referee.capture.priority import yield_to_others
@@ -16,21 +18,23 @@ from referee.tracking.report import Point, RoundReport
 # True when the picture is mirrored, False when it is not, and None when it does not show.
 Judge: TypeAlias = Callable[[Image], bool | None]
 
-_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 5.0
+_FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 8.0
 _NOTICE_S = 120.0
 _LOG = logging.getLogger(__name__)
 
 
-def judge_by_cards() -> Judge:
-    return lambda image: False
+def judge_by_cards(image: Image) -> bool | None:
+    from referee.vision.mirror import looks_mirrored  # here, so that the first picture does not wait for the models
+
+    return looks_mirrored(image)
 
 
 class MirrorWatch:
-    """Looks now and then, in the background, until it has seen the picture the right way round."""
+    """Looks now and then, in the background, until two looks in a row agree."""
 
     def __init__(
         self,
-        make_judge: Callable[[], Judge],
+        judge: Judge,
         newest: Callable[[], Frame | None],
         *,
         mirrored: bool,
@@ -40,7 +44,7 @@ class MirrorWatch:
         self.mirrored = mirrored
         self._flipped_at = float("-inf")
         self._closed = threading.Event()
-        threading.Thread(target=self._watch, args=(make_judge, newest, on_flip), name="mirror", daemon=True).start()
+        threading.Thread(target=self._watch, args=(judge, newest, on_flip), name="mirror", daemon=True).start()
 
     @property
     def flipped_lately(self) -> bool:
@@ -52,27 +56,28 @@ class MirrorWatch:
     def close(self) -> None:
         self._closed.set()
 
-    def _watch(
-        self, make_judge: Callable[[], Judge], newest: Callable[[], Frame | None], on_flip: Callable[[bool], None]
-    ) -> None:
+    def _watch(self, judge: Judge, newest: Callable[[], Frame | None], on_flip: Callable[[bool], None]) -> None:
         yield_to_others()
-        judge, judged, doubts, pause = None, None, 0, _FIRST_PAUSE_S
+        judged, last, pause = None, None, _FIRST_PAUSE_S
         try:
             while not self._closed.wait(pause):
-                if (frame := newest()) is None or frame is judged:
+                frame = newest()
+                if frame is None or not (judged is None or last or _differ(frame, judged)):
                     continue
-                judge, judged = judge or make_judge(), frame
-                verdict = judge(frame.rgb())
-                if verdict is False:
+                judged, verdict = frame, judge(frame.rgb())
+                if verdict is not None and verdict == last:  # one picture can mislead
+                    if verdict and not self._closed.is_set():
+                        self.mirrored, self._flipped_at = not self.mirrored, time.monotonic()
+                        on_flip(self.mirrored)
                     return
-                doubts = doubts + 1 if verdict else 0
-                pause = _FIRST_PAUSE_S if verdict else min(pause * 1.5, _LONGEST_PAUSE_S)
-                if doubts >= 2 and not self._closed.is_set():  # flipping a good picture would be far worse
-                    self.mirrored, self._flipped_at = not self.mirrored, time.monotonic()
-                    on_flip(self.mirrored)
-                    return
+                last, pause = verdict, _FIRST_PAUSE_S if verdict else min(pause * 2, _LONGEST_PAUSE_S)
         except RefereeError as error:  # no models: the referee itself says so
             _LOG.debug("The mirror check stopped: %s", error)
+
+
+def _differ(one: Frame, other: Frame) -> bool:
+    """By about a card's worth. Looking is costly, and an empty table can stay empty for an hour."""
+    return one.size_wh != other.size_wh or bool((cv2.absdiff(one.gray(120), other.gray(120)) > 25).mean() > 0.005)
 
 
 def flip_report(report: RoundReport) -> RoundReport:

@@ -41,11 +41,11 @@ class Station:
         videos: VideoLibrary,
         on_report: Callable[[str, RoundReport], None],
         make_referee: MakeReferee = _make_pipeline,
-        make_judge: Callable[[], Judge] = judge_by_cards,
+        judge_mirror: Judge = judge_by_cards,
     ) -> None:
         self._videos = videos
         self.make_referee = make_referee
-        self._make_judge = make_judge
+        self._judge_mirror = judge_mirror
         self._publisher = Publisher(on_report)
         self._lock = threading.RLock()  # for changing the camera or the round; frames never wait for it
         self._spec: str | None = None
@@ -66,7 +66,7 @@ class Station:
             if camera is None:
                 return
             self._mirror = MirrorWatch(
-                self._make_judge,
+                self._judge_mirror,
                 lambda: viewfinder.frame,
                 mirrored=camera.label in self._videos.settings.mirrored,
                 on_flip=partial(self._on_flip, camera.label),

@@ -1,5 +1,6 @@
 """Small recordings whose every frame says when it was taken and which way is up."""
 
+import shutil
 from fractions import Fraction
 
 import av
@@ -74,3 +75,15 @@ def played(file):
     """(time, number) of each frame that a player would show."""
     with av.open(file) as container:
         return [(frame.time, number_of(frame.to_ndarray(format="rgb24"))) for frame in container.decode(video=0)]
+
+
+def record(videos, key, frames):
+    recorder = videos.start_recording(key, live=False)
+    for frame in frames:
+        recorder.add(frame)
+    videos.stop_recording(key)
+
+
+def nearly_full(monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=50_000_000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)

@@ -2,7 +2,6 @@ import errno
 import io
 import json
 import os
-import shutil
 import subprocess
 import sys
 import threading
@@ -17,19 +16,12 @@ from referee.capture.photos import decode_photo
 from referee.capture.recording.library import DISK_FULL, VideoLibrary
 from referee.capture.recording.recorder import Recorder
 from referee.errors import BadFile, RefereeError
-from tests.capture.media import number_of, numbered_frames, played, shots, write_video
+from tests.capture.media import nearly_full, number_of, numbered_frames, played, record, shots, write_video
 
 
 @pytest.fixture
 def videos(tmp_path):
     return VideoLibrary(tmp_path / "video")
-
-
-def record(videos, key, frames):
-    recorder = videos.start_recording(key, live=False)
-    for frame in frames:
-        recorder.add(frame)
-    videos.stop_recording(key)
 
 
 def written(clip):
@@ -157,11 +149,6 @@ def test_the_budget_takes_the_oldest_first_and_the_disputed_last(videos):
     record(videos, "new", numbered_frames(120, first=180))
     assert held() == [("old", 2), ("new", 6), ("new", 8)]
     assert videos.used_bytes() == sum(path.stat().st_size for path in videos.folder.rglob("*.mp4"))
-
-
-def nearly_full(monkeypatch):
-    usage = shutil.disk_usage(".")._replace(free=50_000_000)
-    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
 
 
 def failing_halfway(monkeypatch):

@@ -7,9 +7,8 @@ from referee.live import mirror, notices, worker
 from referee.live.station import Station
 from referee.live.status import Rate
 from referee.rules.table import Player, Table
-from tests.capture.media import RED, number_of, shots, write_video
+from tests.capture.media import RED, nearly_full, number_of, shots, write_video
 from tests.capture.phones import PASSWORD, Phone
-from tests.capture.test_recording import nearly_full
 from tests.capture.waiting import wait_until
 from tests.live.fakes import FakeReferee
 
@@ -29,7 +28,7 @@ class Rig:
         if self.station:
             self.station.close()
         self.videos = VideoLibrary(self.folder)
-        self.station = Station(self.videos, self.save, self.make_referee, lambda: self.judge)
+        self.station = Station(self.videos, self.save, self.make_referee, lambda image: self.judge(image))
 
     def save(self, key, report):
         self.reports[key] = report

@@ -13,6 +13,7 @@ from referee.capture.recording.library import VideoLibrary
 from referee.capture.video import VideoFile
 from referee.errors import BadFile, RefereeError
 from referee.game.checks import Conflict
+from referee.live.mirror import judge_by_cards
 from referee.live.recorded import referee_and_keep
 from referee.live.worker import MakeReferee
 from referee.store.scorebook import Scorebook
@@ -83,6 +84,8 @@ class Intake:
         def advance(t: float) -> None:
             self.progress = replace(self.progress, fraction=min(t / video.duration, 1.0) if video.duration else 0.0)
 
+        if judge_by_cards(video.first.rgb()):
+            video = VideoFile(video.path, video.name, mirrored=True)
         game = self._book.game
         referee = self._make_referee(self._book.playable(game.table), None)
         report, trouble = referee_and_keep(video, referee, advance, self._videos, key)

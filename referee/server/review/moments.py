@@ -95,7 +95,8 @@ def of_play(sheet: Sheet, number: int) -> Moment:
         f"{pretty(play.card)}{by}, pile {play.pile}", _verdict(play), play.t, play.place, play.pile, play.id
     )
     if race := _race_of(play, sheet.plays):
-        labels = (f"{each.player or 'Someone'} arrives" for each in race)
+        # As the camera saw them: a ruling gives the card away, but the hands stay whose they were.
+        labels = (f"{(each.seen or each).player or 'Someone'} arrives" for each in race)
         marks = tuple(Mark(label, each.t, each.place) for label, each in zip(labels, race, strict=True))
         return replace(moment, marks=marks, race=(race[0].id, race[1].id))
     if play.late and sheet.call_time is not None:

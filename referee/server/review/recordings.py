@@ -4,7 +4,7 @@ import threading
 from dataclasses import asdict
 from typing import Any
 
-from flask import Blueprint, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, render_template, request
 from pydantic import BaseModel, ConfigDict
 from werkzeug import Response
 

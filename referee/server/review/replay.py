@@ -62,7 +62,7 @@ def moment(number: int) -> dict[str, Any]:
     start, end = shown.stretch
     clip = night().videos.clip(sheet.key, start, end, from_keyframe=True)
     comparison = moments.comparison(shown, clip.times)
-    if "t" in request.args and not start <= (t := query.seconds("t")) <= end - 1:
+    if "t" in request.args and not start + 1 <= (t := query.seconds("t")) <= end - 1:
         clip = night().videos.clip(sheet.key, *moments.at_time(t).stretch, from_keyframe=True)
     return asdict(shown) | {"comparison": comparison, "frames": [round(t, 4) for t in clip.times]}
 

@@ -72,11 +72,14 @@ async function open(wanted) {
 }
 
 // Stepping off the end of a clip goes on into the next, and over any gap.
-function carryOn(direction) {
-  const t = now() + direction * 0.04;
-  const spans = direction > 0 ? round.video : round.video.toReversed();
-  const span = spans.find(([start, end]) => (direction > 0 ? end > t : start < t));
-  if (span && !page.hasAttribute("aria-busy")) open({ ...subject, t: Math.max(span[0], Math.min(t, span[1] - 0.04)) });
+async function carryOn(direction) {
+  if (page.hasAttribute("aria-busy")) return;
+  const from = now();
+  const span = direction > 0 ? round.video.find(([, end]) => end > from + 0.05) : round.video.findLast(([start]) => start < from - 0.01);
+  if (!span || !(await open({ ...subject, t: Math.max(span[0], Math.min(from, span[1] - 0.01)) }))) return;
+  const { frames } = player;
+  const index = direction > 0 ? frames.findIndex((t) => t > from + 0.001) : frames.findLastIndex((t) => t < from - 0.001);
+  if (index >= 0) player.show(index);
 }
 
 function goTo(t) {
@@ -84,7 +87,9 @@ function goTo(t) {
   else open({ ...subject, t });
 }
 
-const rule = (ruling) => change("/rulings", { ...ruling, clip: player.frames.length ? stretch(player.frames) : null });
+function rule(ruling) {
+  change("/rulings", { ...ruling, clip: player.frames.length ? stretch(player.frames) : null });
+}
 
 async function change(path, body) {
   if (page.classList.contains("ruling")) return; // a double tap is one ruling

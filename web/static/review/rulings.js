@@ -78,7 +78,7 @@ export class Rulings {
     };
     for (const part of this.form.querySelectorAll("[data-when]")) part.hidden = !shown[part.dataset.when];
     if (shown.race) {
-      this.#find("#overturn-race").textContent = `${lost.player} was first`;
+      this.#find("#overturn-race").textContent = `Overturn: ${lost.player} was first`;
       this.#find("#overturn-race").onclick = () => this.rule({ kind: "card_given", play: kept.id, player: lost.player });
     }
 
@@ -102,7 +102,7 @@ export class Rulings {
       element(
         "tr",
         {},
-        element("th", { scope: "row" }, swatch(player.name), " ", player.name),
+        element("th", { scope: "row" }, element("span", { class: "who" }, swatch(player.name), element("span", {}, player.name))),
         element("td", {}, `${player.center}`),
         element("td", {}, `${player.fouls}`),
         element("td", { class: "score" }, points(player.score)),

@@ -2,7 +2,7 @@
 
 import { byPile, clock, colour, describe, element, pretty, redraw, symbol } from "./parts.js";
 
-const LEAST_PX_A_SECOND = 11;
+const LEAST_PX_A_SECOND = matchMedia("(pointer: coarse)").matches ? 22 : 11;
 const MARGIN_S = 4;
 
 export class Timeline {

@@ -1,0 +1,36 @@
+"""Is this picture mirrored? The reader was never shown a mirrored card, so it is surer of one flipped back."""
+
+import math
+from dataclasses import replace
+
+import cv2
+
+from referee.arrays import Image
+from referee.vision.faces import FaceFinder
+from referee.vision.sightings import Box
+
+_VOTE_MARGIN = 1.0  # a card votes for the way round that leaves the reader e times less doubt
+_FEWEST_VOTES = 4
+_MAJORITY = 4  # to one
+
+
+def looks_mirrored(image: Image, card_width_px: float | None = None) -> bool | None:
+    """None when too few face-up cards are in view to tell. Knowing the cards' width saves most of the time."""
+    finder = FaceFinder()
+    found = finder.read(image, finder.detect(image, card_width_px)) if card_width_px else finder.read_photo(image)
+    boxes = [one.box for one in found if one.clear > 0.5 and one.back + one.nothing < 0.5]
+    as_it_is = _sureness(finder, image, boxes)
+    flipped = _sureness(finder, cv2.flip(image, 1), [_flip(box, image.shape[1]) for box in boxes])
+    gains = [after - before for before, after in zip(as_it_is, flipped, strict=True)]
+    for_flipping, against = sum(gain > _VOTE_MARGIN for gain in gains), sum(gain < -_VOTE_MARGIN for gain in gains)
+    if max(for_flipping, against) < max(_FEWEST_VOTES, _MAJORITY * min(for_flipping, against)):
+        return None
+    return for_flipping > against
+
+
+def _sureness(finder: FaceFinder, image: Image, boxes: list[Box]) -> list[float]:
+    return [-math.log(1 - min(one.confidence, 0.9999)) for one in finder.read(image, boxes)]
+
+
+def _flip(box: Box, width: int) -> Box:
+    return replace(box, corners=(box.corners * (-1, 1) + (width - 1, 0))[[1, 0, 3, 2]])  # still clockwise

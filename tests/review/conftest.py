@@ -1,0 +1,38 @@
+import pytest
+
+from referee.capture.recording.library import VideoLibrary
+from referee.server.running import claim_port, running
+from tests.capture.media import numbered_frames, record
+from tests.review.disputed import play_the_round
+
+
+@pytest.fixture(scope="session")
+def reel(tmp_path_factory):
+    videos = VideoLibrary(tmp_path_factory.mktemp("video"))
+    record(videos, "r", numbered_frames(390))
+    return videos.reel("r").folder
+
+
+@pytest.fixture
+def served(book, reel):
+    """A real server with the disputed round in progress."""
+    with running(book, claim_port(0)) as server:
+        play_the_round(book, reel)
+        yield server
+
+
+@pytest.fixture
+def client(served):
+    return served.app.test_client()
+
+
+@pytest.fixture
+def page(chromium):
+    """Fails the test if the page's script does."""
+    context = chromium.new_context(viewport={"width": 1366, "height": 768})
+    opened, errors = context.new_page(), []
+    opened.on("pageerror", lambda error: errors.append(error))
+    opened.set_default_timeout(60_000)
+    yield opened
+    context.close()
+    assert not errors

@@ -1,0 +1,38 @@
+"""A short round with something of everything to argue about, and a video whose frames are numbered."""
+
+import shutil
+
+from referee.game import events
+from referee.rules.house import HouseRules
+from referee.rules.table import Player, Table
+from referee.tracking.report import Pile, Play, RoundReport
+
+TABLE = Table(players=(Player(name="North"), Player(name="<b>South</b>")), rules=HouseRules(foul_penalty=5))
+NORTH, SOUTH = TABLE.names
+LEFT, RIGHT = (0.3, 0.5), (0.7, 0.5)
+FOUL, WINNER, LOSER, NEAR_LOSER, LATE = 3, 4, 5, 7, 8
+REPORT = RoundReport(
+    "counting",
+    started=1.0,
+    ended=10.0,
+    piles=(Pile(1, *LEFT, ("AH", "2H", "3H")), Pile(2, *RIGHT, ("AS", "2S"))),
+    plays=(
+        Play(1, 1.0, 1, "AH", NORTH, "legal", place=LEFT),
+        Play(2, 2.0, 2, "AS", SOUTH, "legal", place=RIGHT),
+        Play(FOUL, 3.5, 1, "5C", NORTH, "illegal", "5♣ is the wrong suit for A♥", withdrawn=True, place=LEFT),
+        Play(WINNER, 6.0, 1, "2H", NORTH, "legal", place=LEFT),
+        Play(LOSER, 6.3, 1, "2H", SOUTH, "race", withdrawn=True, place=LEFT),
+        Play(6, 8.0, 2, "2S", SOUTH, "legal", place=RIGHT),
+        Play(NEAR_LOSER, 8.0667, 2, "2S", NORTH, "race", withdrawn=True, place=RIGHT),
+        Play(LATE, 11.0, 1, "3H", NORTH, "legal", late=True, place=LEFT),
+    ),
+)
+
+
+def play_the_round(book, reel):
+    """Leaves it open. Once accepted, North has 2 in less a foul of 5, and South 2 in and 1 left."""
+    book.adopt(TABLE, "Host")
+    key = book.sheet().key
+    shutil.copytree(reel, book.folder.video / key)
+    book.observe(key, REPORT)
+    book.record(1, events.CountsEntered(left={SOUTH: 1}, called={NORTH: True}), "Host")
