@@ -1,13 +1,17 @@
 """Wires the stages together: frames in, a RoundReport out. Live play, `analyze` and the demo all go through here."""
 
+import math
+from dataclasses import replace
+
 from referee.capture.frames import Frame
+from referee.live_count import LiveCount
 from referee.rules.table import Table
 from referee.stopwatch import Stopwatch
 from referee.tracking.report import RoundReport
 from referee.tracking.tracker import Tracker
-from referee.vision.faces import FaceFinder
-from referee.vision.watch.reading import Finder
 from referee.vision.watch.watcher import Watcher
+
+_SHORTEST_STEP = 0.039  # seconds: of 30 frames a second, every other one tells as much as all of them
 
 
 class Pipeline:
@@ -16,12 +20,16 @@ class Pipeline:
     `resume` is the last report of this same round, after a restart. Use it from one thread.
     """
 
-    def __init__(self, table: Table, resume: RoundReport | None = None, finder: Finder | None = None) -> None:
+    def __init__(self, table: Table, resume: RoundReport | None = None) -> None:
         self._table = table
-        self._finder = finder or FaceFinder()
         self._stopwatch = Stopwatch()
-        self._tracker = Tracker(table, resume)
         self._watcher: Watcher | None = None
+        self._tracker = Tracker(table, resume)
+        self._count = LiveCount(table, resume.tally if resume else None)
+        self._counting = self._tracker.winding_up
+        self._last: Frame | None = None
+        self._tracked = self._tracker.report()
+        self._report = resume or self._tracked
 
     @property
     def card_width_px(self) -> float | None:
@@ -33,26 +41,32 @@ class Pipeline:
 
     def step(self, frame: Frame) -> None:
         """Frames may be skipped, down to about 15 a second."""
-        if frame.t <= self._tracker.now:
+        if frame.t - (self._last.t if self._last else -math.inf) < _SHORTEST_STEP:
             return
+        self._last = frame
         if self._watcher is None or self._watcher.size_wh != frame.size_wh:
             seats = [(player.name, seat) for player in self._table.players for seat in player.seats]
-            self._watcher = Watcher(frame, self._table.center, seats, self._finder, self._stopwatch)
+            self._watcher = Watcher(frame, self._table.center, seats, self._stopwatch)
         observation = self._watcher.observe(frame, self._tracker.spots())
         with self._stopwatch("track"):
             self._tracker.observe(observation)
+        with self._stopwatch("count"):
+            width = self.card_width_px
+            self._publish(bool(self._counting and width and not observation.trouble and self._count.step(frame, width)))
 
     def report(self) -> RoundReport:
-        """Cheap, and the very same object until something changes."""
-        return self._tracker.report()
+        """The very same object until something changes."""
+        return self._report
 
     def call(self, t: float | None = None) -> None:
         """Someone called Nerts: at `t`, or at a time found by looking back. Calling again moves it."""
         self._tracker.call(t)
+        self._publish()
 
     def resume_play(self) -> None:
         """The call was false, and the same round goes on."""
         self._tracker.resume_play()
+        self._publish()
 
     def gap(self, start: float, end: float) -> None:
         """The camera saw nothing between these times."""
@@ -60,5 +74,25 @@ class Pipeline:
 
     def finish(self) -> RoundReport:
         """There will be no more frames."""
-        self._tracker.refresh()
-        return self.report()
+        if self._counting and self._last and self.card_width_px:
+            with self._stopwatch("count"):
+                self._publish(self._count.finish(self._last, self.card_width_px))
+        return self._report
+
+    def _publish(self, recounted: bool = False) -> None:
+        if self._counting and not self._tracker.winding_up:
+            self._count.reset()
+        self._counting = self._tracker.winding_up
+        tracked = self._tracker.report()
+        if tracked is self._tracked and not recounted:
+            return
+        self._tracked = self._report = tracked
+        if tracked.phase == "counting":
+            # Late cards don't score, but their backs are in the piles.
+            lying = [play for play in tracked.plays if not play.withdrawn]
+            piles = [
+                replace(pile, cards=tuple(play.card for play in lying if play.pile == pile.id))
+                for pile in tracked.piles
+            ]
+            tally, plays = self._count.settle(piles, tracked.plays)
+            self._report = replace(tracked, tally=tally, plays=plays)

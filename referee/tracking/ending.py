@@ -26,6 +26,11 @@ class Ending:
     def over(self) -> bool:
         return self.swept_at is not None or self.called_at < math.inf
 
+    @property
+    def suspected(self) -> bool:
+        """One pile that goes may only have been slid; a second, or one turned over, looks like the end."""
+        return len(self._swept) > 1 or any(pile.departure and pile.departure.turned_over for pile in self._swept)
+
     def call(self, now: float, at: float | None) -> None:
         self.called_at = min(self.called_at, now)
         self._set_at = at

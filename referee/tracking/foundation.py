@@ -10,6 +10,7 @@ from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
 _LOOKS_TO_VANISH = 3
+_HELD_AT_MOST = 1.8
 _FOUL_LIES_FOR = 8.0  # seconds
 _LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
 
@@ -63,7 +64,12 @@ class Foundation:
 
     @property
     def unsettled(self) -> bool:
-        return bool(self._absences) or not (self.spells and self.spells[-1].settled)
+        if self._absences or not self.spells:
+            return True
+        spell = self.spells[-1]
+        if spell.plain_looks >= 2 and spell.confidence > 0.95 and self.story().top == self.story().base == spell.card:
+            return False  # it is the card that the rules expect, so two looks are enough
+        return not spell.settled
 
     def distance(self, place: complex) -> float:
         """Cards scatter about a pile's middle, but a cascade walks away from it."""
@@ -84,12 +90,14 @@ class Foundation:
         """Returns whether this may have changed the story."""
         self._note_stir(look)
         self._absences = 0
+        if seen.touched and self._has_lain_still(t, seen):
+            seen = replace(seen, touched=False)
         if is_plain(seen):
             self._forget_hovering(seen)
         index = len(self.spells) - 1
         news = True
         if self.spells and self.spells[index].continued_by(seen, look.stirred):
-            news = not self.spells[index].beyond_doubt
+            news = self.unsettled
             self.spells[index].add(t, seen)
         else:
             self.spells.append(Spell(t, min(self._hidden_since, t), seen))
@@ -154,6 +162,8 @@ class Foundation:
         return story
 
     def _stories_until(self, until: float) -> list[Story]:
+        if len(self._stories) > len(self.spells) and until == math.inf:
+            return self._stories[-1]
         for spell in self.spells[len(self._stories) - 1 :]:
             hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
             self._stories.append(advance(self._stories[-1], Evidence(spell, hands, self._jokers)))
@@ -164,6 +174,13 @@ class Foundation:
 
     def _note_stir(self, look: Look) -> None:
         self.lose_sight(max(look.disturbed, self.seen_at) if self.spells else look.disturbed)
+
+    def _has_lain_still(self, t: float, seen: Seen) -> bool:
+        """A hand may linger at a card's edge, but nobody holds one so still, for so long, with so little of it."""
+        spell = self.spells[-1] if self.spells else None
+        return (
+            spell is not None and seen.clear > 0.9 and t - spell.first > _HELD_AT_MOST and spell.continued_by(seen, t)
+        )
 
     def _forget_hovering(self, seen: Seen) -> None:
         """When a hand goes away and leaves the pile just as it was, whatever it showed was never laid."""

@@ -14,14 +14,14 @@ from referee.tracking.report import Play
 from referee.tracking.spells import JOKER, Pose, Spell
 
 _LEGAL = 2.0
-_FOUL = 8.0
+_FOUL = 7.5
 _JOKER, _JOKER_NOT_PLAYED = 0.3, 7.0
 _UNSEEN = 2.0  # each card, when there was time to play it
 _UNSEEN_IN_A_HURRY = 7.5  # when there hardly was
 _SECONDS_A_PLAY = 0.45
 _NO_HAND = 1.2
-_SAME_POSE = 5.0  # a new card exactly where another lay
-_NUDGED, _TURNED = 0.7, 2.4
+_SAME_POSE = 2.0  # a new card exactly where another lay
+_NUDGED, _TURNED = 1.0, 2.6
 _BURYING = 2.5
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
 _LEGAL_LIFTED = 4.5
@@ -140,9 +140,9 @@ def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, tur
 
 def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits) -> Iterator[Story]:
     spell, base = evidence.spell, story.base
-    cost = story.cost + (0 if evidence.hands or not story.stack else _NO_HAND)
+    cost = story.cost + (0 if evidence.hands or not story.stack or since < spell.hidden_since else _NO_HAND)
     if any(laid.pose and spell.pose.same_as(laid.pose) for laid in story.stack[-2:]) and not spell.slid:
-        cost += _SAME_POSE
+        cost += _SAME_POSE * (1 if evidence.hands else 2)
     if story.stack and story.stack[-1].kind == "foul":
         cost += _BURYING
 
@@ -154,7 +154,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
         laid = Laid(card, kind, on, *when_and_where, spell, spell.pose, joker, below + len(missed))
         return Story(cost + extra + misfits[JOKER if joker else card], (*story.stack, *unseen, laid), story.lifted)
 
-    wanted = _wanted_on(base)
+    wanted = wanted_on(base)
     for card in wanted:
         yield lay(_LEGAL, card, "legal", base)
         if JOKER in misfits.candidates:
@@ -177,7 +177,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
                     yield lay(_FOUL + _UNSEEN, card, "foul", right, (right,))
 
 
-def _wanted_on(base: str | None) -> tuple[str, ...]:
+def wanted_on(base: str | None) -> tuple[str, ...]:
     if base is None:
         return tuple(make_card(ACE, suit) for suit in SUITS)
     following = successor(base)

@@ -17,6 +17,7 @@ _SLOPPY = 1.1  # how far off the very card that a pile needs may land
 _GLIMPSE_ON_PILE = 0.6
 _SAME_CARD = 0.2
 
+_USELESS = 0.3  # a glimpse less clear than this says nothing
 _SLIDE_SECONDS = 4.0
 _BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
 _MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
@@ -57,7 +58,12 @@ class Lake:
         """Returns whether anything of note changed."""
         changed = False
         tops: dict[Foundation, Seen] = {}
-        faces = [(seen, look) for look in looks for seen in look.cards if not seen.face_down]
+        faces = [
+            (seen, look)
+            for look in looks
+            for seen in look.cards
+            if not seen.face_down and (seen.clear > _USELESS or not seen.touched)
+        ]
         for seen, look in sorted(faces, key=lambda face: face[0].touched - face[0].clear):
             pile = self._pile_under(t, seen, look, tops)
             if pile:
@@ -66,7 +72,7 @@ class Lake:
         for pile in self.open:
             own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
             if own and own.open_view and pile not in tops:
-                pile.miss(t, own, any(seen.face_down for seen in own.cards))
+                pile.miss(t, own, any(seen.face_down and seen.clear > 0.5 for seen in own.cards))
                 changed |= pile.departure is not None
         return self._sort_out(t) or changed
 

@@ -19,7 +19,7 @@ _CARD_PLAYED_TWICE = 7.0
 _LIFTED_BY_ANOTHER = 1.5
 _TOO_CLOSE_TO_CALL = 0.05
 _KEPT = 12
-_OPEN_FOR = 5.0  # seconds for which a match can be changed by its neighbours in time
+_OPEN_FOR = 3.0  # seconds for which a match can be changed by its neighbours in time
 _RACE_GAP = 0.7
 
 
@@ -108,15 +108,22 @@ class Owners:
         self, deeds: list[Deed], taken: set[Visit | None], spent: set[tuple[str | None, str | None]]
     ) -> dict[Hashable, Match]:
         partials = [_Partial()]
+        candidates: list[set[Visit]] = []
         for index, deed in enumerate(deeds):
             options = [
                 (visit, cost + _VISIT_USED_TWICE * (visit in taken) + _CARD_PLAYED_TWICE * _again(visit, deed, spent))
                 for visit, cost in self._options(deed)
             ]
             grown = [_Partial(partial.cost + _NOBODY, (*partial.visits, None)) for partial in partials]
+            candidates.append({visit for visit, _ in options})
+            related = [
+                i
+                for i, earlier in enumerate(deeds[:index])
+                if earlier.pile == deed.pile or earlier.laid.card == deed.laid.card or candidates[i] & candidates[-1]
+            ]
             for partial in partials:
                 for visit, cost in options:
-                    clashes = sum(_clash(deeds[i], partial.visits[i], deed, visit) for i in range(index))
+                    clashes = sum(_clash(deeds[i], partial.visits[i], deed, visit) for i in related)
                     grown.append(_Partial(partial.cost + cost + clashes, (*partial.visits, visit)))
             partials = sorted(grown, key=lambda partial: partial.cost)[:_KEPT]
             partials = [partial for partial in partials if partial.cost < partials[0].cost + _CARD_PLAYED_TWICE]
@@ -134,7 +141,8 @@ class Owners:
             spread = 0.42 + 0.3 * visit.tangled
             cost = (abs(visit.place - deed.laid.place) / spread) ** 2 / 2 + 0.5 * visit.tangled
             cost += 3.0 * max(0.0, 1 - visit.seconds / 0.25)  # a hand on its way elsewhere
-            options.append((visit, cost))
+            if cost < _NOBODY:
+                options.append((visit, cost))
         likely = [visit for visit, cost in options if cost < 2.5]
         if not likely:
             return options

@@ -8,11 +8,12 @@ from itertools import count
 from referee.rules.cards import pretty
 from referee.rules.foundation import explain
 from referee.rules.house import HouseRules
-from referee.tracking.history import Laid, Story
+from referee.tracking.history import Laid, Story, wanted_on
 from referee.tracking.owners import Deed, Owners
 from referee.tracking.report import Play, Verdict
 from referee.tracking.view import View
 
+_OUT_OF_THE_QUESTION = 6.5
 _SAME_PLAY = 1.0  # seconds within which a card read anew is the same play
 _DOUBTFUL_WORTH, _DOUBTFUL_MISFIT, _DOUBTFUL_CONFIDENCE = 2.5, 1.5, 0.5
 
@@ -72,7 +73,7 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        return ("illegal", fault) if spell and spell.beyond_doubt else ("unsure", f"not seen well, but perhaps {fault}")
+        return ("illegal", fault) if _proven(laid) else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"
     if laid.lifted:
@@ -86,6 +87,13 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     ):
         return "unsure", f"hard to read; {pretty(laid.card)} is the card that fits"
     return "legal", None
+
+
+def _proven(foul: Laid) -> bool:
+    """The right card must be out of the question, unless the players agreed by taking this one back."""
+    if foul.spell is None or not foul.spell.beyond_doubt:
+        return False
+    return foul.lifted is not None or all(foul.spell.misfit(card) > _OUT_OF_THE_QUESTION for card in wanted_on(foul.on))
 
 
 def _changed_under_rival(laid: Laid) -> bool:

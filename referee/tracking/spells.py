@@ -19,9 +19,9 @@ _INDEX = {card: index for index, card in enumerate(READINGS)}
 # Costs are negative logarithms of odds. These say how dear it is to disbelieve a spell.
 _WORTH_OF_A_LOOK = 4.5
 _WORTH_OF_GLIMPSES = 1.8  # less than any play costs: a card under a hand may only be hovering
-_MOST_WORTH = 15.0
-_NEAR_MISS = 9.5  # a sure reading can still be one pip or one suit out, and the same in every frame
-_SHARPEN = 1.3
+_MOST_WORTH = 17.0
+_NEAR_MISS = 11.0  # a sure reading can still be one pip or one suit out, and the same in every frame
+_SHARPEN = 1.4
 _MAX_LOOKS = 8
 
 
@@ -35,7 +35,7 @@ class Pose:
         return abs((math.degrees(self.angle - other.angle) + 90) % 180 - 90)
 
     def same_as(self, other: "Pose") -> bool:
-        return abs(self.place - other.place) < 0.08 and self.turn_from(other) < 4.5
+        return abs(self.place - other.place) < 0.07 and self.turn_from(other) < 4
 
     def nudged_from(self, other: "Pose") -> bool:
         return abs(self.place - other.place) < 0.3 and self.turn_from(other) < 5.5
@@ -70,9 +70,10 @@ class Spell:
             self._best_glimpse = max(self._best_glimpse, seen.clear)
         else:
             self._free_looks += 1
-            self._free_clearness += seen.clear**2
+            self._free_clearness += seen.clear ** (1 if is_plain(seen) else 2)
         if is_plain(seen):
             self.plain_looks += 1
+        if is_plain(seen) or (seen.clear > 0.5 and not self.plain_looks):
             self.pose = Pose(seen.place, seen.angle)
 
     @property
@@ -116,4 +117,6 @@ class Spell:
         agrees = likeliest(seen.probabilities) == self.card
         if stirred <= self.last:
             return agrees or pose.nudged_from(self.pose)
+        if agrees and seen.touched and not self.plain_looks:
+            return pose.nudged_from(self.pose)
         return pose.same_as(self.pose) and (agrees or seen.touched or seen.probabilities.max() < 0.6)

@@ -1,7 +1,7 @@
 """Follows one round, from the watcher's observations to a RoundReport."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import replace
 
 from referee.rules.table import Table
@@ -19,7 +19,7 @@ from referee.vision.watch.observations import Observation, Spot
 
 _GAP = 0.7  # seconds between frames in which a play could hide
 _REVISIT_AFTER = 1.0  # hands leave after a card is read, and have more to tell
-_REWRITE_EVERY = 0.09
+_HANDS_KEPT = 60  # frames
 _SWEEP_LEAD = 0.3
 _SWEEP_SUSPECTED = 4.0
 _BUMP_NOTICE = 5.0
@@ -38,7 +38,8 @@ class Tracker:
         self._notices: tuple[str, ...] = ()
         self._hidden: frozenset[int] = frozenset()
         self._bumped_at = -math.inf
-        self._stale, self._written_at = False, -math.inf
+        self._stale = False
+        self._early_hands: deque[Observation] = deque(maxlen=_HANDS_KEPT)  # seen before any card was measured
         self._revisit_at = math.inf
         if self._report.phase == "counting" and self._report.ended is not None:
             self._ending.call(self._report.ended, self._report.ended)
@@ -48,7 +49,7 @@ class Tracker:
     @property
     def winding_up(self) -> bool:
         """Play is over, or piles have begun to leave as if it were."""
-        return self._ending.over or self._ending.leaving_since is not None
+        return self._ending.over or self._ending.suspected
 
     def spots(self) -> list[Spot]:
         if self._sight is None:
@@ -70,11 +71,12 @@ class Tracker:
             if observation.looks and lake.take(t, [view.look(look) for look in observation.looks]):
                 self._stale, self._revisit_at = True, t + _REVISIT_AFTER
                 self._ending.update(t, lake.foundations)
+        else:
+            self._early_hands.append(observation)
         if t >= self._revisit_at:
             self._stale, self._revisit_at = True, math.inf
         self._take_notice(observation)
-        if t - self._written_at >= _REWRITE_EVERY:
-            self.refresh()
+        self._refresh()
 
     def gap(self, start: float, end: float) -> None:
         if self._sight:
@@ -85,28 +87,28 @@ class Tracker:
         if self._sight:
             self._ending.update(self.now, self._sight[1].foundations)
         self._stale = True
-        self.refresh()
+        self._refresh()
 
     def resume_play(self) -> None:
         self._ending.resume(self.now)
         self._retired = False
         self._stale = True
-        self.refresh()
+        self._refresh()
 
     def report(self) -> RoundReport:
         """The same object, until something changes."""
         return self._report
 
-    def refresh(self) -> None:
+    def _refresh(self) -> None:
         if self._stale:
-            self._stale, self._written_at = False, self.now
+            self._stale = False
             fresh = self._write_report()
             self._report = self._report if fresh == self._report else fresh
 
     def _fit_view(self, observation: Observation) -> None:
         width = observation.card_width
         if self._sight and self._sight[0].size_wh != observation.size_wh:  # another camera: begin as after a restart
-            self.refresh()
+            self._refresh()
             self._sight, self._visits = None, Visits()
             self._owners = Owners(self._visits)
         if self._sight and observation.shift:
@@ -128,6 +130,9 @@ class Tracker:
         if self._report.plays:
             lake.lose_sight(max(play.t for play in self._report.plays), observation.t)
         self._sight = (view, lake)
+        while self._early_hands:
+            early = self._early_hands.popleft()
+            self._visits.follow(early.t, map(view.hand, early.hands))
 
     def _take_notice(self, observation: Observation) -> None:
         hidden = observation.hidden & {pile.id for pile in self._report.piles if pile.cards}

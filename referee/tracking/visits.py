@@ -49,7 +49,7 @@ class Visits:
                 self._open.append(visit)
             visit.tangled_samples += hand.tangled
         over = [visit for visit in self._open if t - visit.left > _LOST_FOR]
-        self._closed += sorted((visit for visit in over if visit.seconds >= _SHORTEST), key=lambda visit: visit.left)
+        self._closed += sorted(over, key=lambda visit: visit.left)
         self._open = [visit for visit in self._open if visit not in over]
         self._previous = t
 
@@ -65,10 +65,7 @@ class Visits:
         found = [
             visit
             for visit in self._closed[low:high] + self._open
-            if visit.left >= start
-            and visit.arrived <= end
-            and visit.seconds >= _SHORTEST
-            and abs(visit.place - place) < radius
+            if visit.left >= start and visit.arrived <= end and abs(visit.place - place) < radius
         ]
         return sorted(found, key=lambda visit: visit.arrived)
 
@@ -77,6 +74,8 @@ class Visits:
         left_at: dict[str | None, float] = {}
         comings = 0
         for visit in self.near(place, _AT_PILE, start, end):
+            if visit.seconds < _SHORTEST:
+                continue
             comings += visit.player not in left_at or visit.arrived - left_at[visit.player] > _LOST_FOR
             left_at[visit.player] = max(visit.left, left_at.get(visit.player, visit.left))
         return comings

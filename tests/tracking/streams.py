@@ -68,7 +68,6 @@ def follow(settings, faults=Faults(), fps=15):
             tracker.observe(Observation(t, SIZE, width, tuple(looks), hands))
         if not reports or tracker.report() is not reports[-1]:
             reports.append(tracker.report())
-    tracker.refresh()
     return [*reports, tracker.report()], script.truth
 
 

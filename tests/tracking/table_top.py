@@ -23,7 +23,6 @@ class TableTop:
 
     @property
     def report(self):
-        self.tracker.refresh()
         return self.tracker.report()
 
     @property

@@ -14,7 +14,7 @@ _MAX_LOOKS = 6  # in one frame, so that a lamp or a bump doesn't stall the pictu
 _OPEN = 0.04  # the share of a place that an arm may cover while it still counts as in plain view
 _AGAIN = 0.09  # seconds between looks at one place
 _AGAIN_UNDER_ARM = 0.19
-_ROUTINE = 4.0
+_ROUTINE = 10.0
 _HIDDEN_AFTER = 3.0
 
 
@@ -71,12 +71,19 @@ class Gate:
                 waited >= _AGAIN_UNDER_ARM
                 and share(scene.moving[area]) < 0.15
                 and share(scene.moved_at[area] > state.looked) > 0.15
+                and _mostly_paper(scene.miniature, area)
             )
         if state.in_view < state.looked:
             return True
         if waited < _AGAIN:
             return False
         return spot.unsettled or waited > _ROUTINE or share(scene.stirred_at[area] > state.looked) > _OPEN
+
+
+def _mostly_paper(miniature: Array, area: tuple[slice, slice]) -> bool:
+    """Pale in every channel, for this light: enough of a card shows to be worth the reading."""
+    white = miniature[::4, ::4].max(axis=(0, 1))
+    return share((miniature[area] > 0.58 * white).all(axis=2)) > 0.55
 
 
 def changed_places(scene: Scene, center: Array, card_width: float) -> list[complex]:

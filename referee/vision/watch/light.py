@@ -17,21 +17,24 @@ _UNEVEN_SHARE = 0.25
 
 
 def logarithm(picture: Image) -> Array:
-    return cv2.LUT(cv2.transform(picture, _BLEND), _LOGARITHM)
+    """(3, height, width): with a plane for each channel, they compare several times faster."""
+    return cv2.LUT(np.stack(cv2.split(cv2.transform(picture, _BLEND))).reshape(3, -1), _LOGARITHM).reshape(
+        3, *picture.shape[:2]
+    )
 
 
 def change_of_light(before: Array, after: Array) -> Array | None:
     """What to add to `before` to light it like `after`, ignoring arms. None when it is too little to matter."""
-    samples = (after[::_STRIDE, ::_STRIDE] - before[::_STRIDE, ::_STRIDE]).reshape(-1, 3)
+    samples = (after[:, ::_STRIDE, ::_STRIDE] - before[:, ::_STRIDE, ::_STRIDE]).reshape(3, -1).T
     even = np.sort(samples, axis=0)[len(samples) // 2]
     misfit = np.abs(samples - even).max(axis=1)
     if np.mean(misfit > _EVEN_WITHIN) > _UNEVEN_SHARE:
-        uneven = _from_one_side(samples, misfit, before.shape[:2])
+        uneven = _from_one_side(samples, misfit, before.shape[1:])
         if uneven is not None:
             return uneven
     if np.abs(even).max() < 0.5:
         return None
-    return np.tile(even, (1, before.shape[1], 1))
+    return np.asarray(even[:, None, None])
 
 
 def _from_one_side(samples: Array, misfit: Array, shape: tuple[int, ...]) -> Array | None:
@@ -45,7 +48,7 @@ def _from_one_side(samples: Array, misfit: Array, shape: tuple[int, ...]) -> Arr
         misfit = np.abs(samples - sampled @ surface).max(axis=1)
     if np.mean(misfit <= _EVEN_WITHIN) < max(0.6, well_lit + 0.1):
         return None
-    return np.asarray(terms @ surface, np.float32)
+    return np.asarray((terms @ surface.astype(np.float32)).transpose(2, 0, 1))
 
 
 @cache

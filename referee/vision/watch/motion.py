@@ -69,4 +69,4 @@ def moved(picture: Array, shift: Shift) -> Array:
 
 
 def _gray(picture: Array) -> Array:
-    return cv2.convertScaleAbs(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+    return np.asarray(cv2.convertScaleAbs(picture[1]))  # green will do

@@ -2,52 +2,55 @@
 
 from collections import deque
 from statistics import median
-from typing import Protocol
 
 import cv2
 import numpy as np
 
-from referee.arrays import Array, Image
+from referee.arrays import Array
 from referee.capture.frames import Frame
 from referee.vision import geometry
-from referee.vision.sightings import Box, CardSighting
+from referee.vision.faces import FaceFinder
+from referee.vision.sightings import CardSighting
 from referee.vision.watch.gate import share, window
 from referee.vision.watch.observations import Look, Seen
 from referee.vision.watch.scene import Scene
 
-_CROP = 1.55  # card widths from the place to each side of what the detector is shown
+_CROP = 1.45  # card widths from the place to each side of what the detector is shown
 _READ_WITHIN = 0.95
 _SIZES = (0.75, 1.3)  # of a card that lies on the table, against the measured width
-_SURVEY_CARD_WIDTH = 36
+_CARDS_ACROSS = (24, 13, 7, 3.5)  # guesses at the scale; the detector forgives half as much again either way
+_ENOUGH_TO_MEASURE = 3
+_SURVEY_CARD_WIDTH, _MEASURING_CARD_WIDTH = 38, 80
 _TOUCHED = 0.05
 
 
-class Finder(Protocol):
-    """What the watcher needs of vision.faces.FaceFinder."""
-
-    def read_photo(self, image: Image) -> list[CardSighting]: ...
-    def detect(self, image: Image, card_width_px: float, /) -> list[Box]: ...
-    def read(self, image: Image, boxes: list[Box], /) -> list[CardSighting]: ...
-
-
 class CardReader:
-    def __init__(self, finder: Finder) -> None:
-        self._finder = finder
+    def __init__(self) -> None:
+        self._finder = FaceFinder()
         self._widths: deque[float] = deque(maxlen=61)
         self._looks = 0
         self.card_width: float | None = None
 
-    def measure(self, image: Image) -> bool:
-        """Takes the scale from whatever cards the picture holds. False if it holds none."""
-        widths = [found.box.width for found in self._finder.read_photo(image) if _names_a_face(found)]
-        if widths:
+    def measure(self, frame: Frame) -> bool:
+        """Takes the scale from whatever faces the frame holds. False if it holds none."""
+        best: list[float] = []
+        for across in _CARDS_ACROSS:
+            guess = max(frame.size_wh) / across
+            image = frame.small(_width_for(frame, guess, _MEASURING_CARD_WIDTH))
+            scale = image.shape[1] / frame.size_wh[0]
+            boxes = [box for box in self._finder.detect(image, guess * scale) if box.kind == "face"]
+            found = self._finder.read(image, boxes[: _ENOUGH_TO_MEASURE * 2])
+            best = max(best, [one.box.width / scale for one in found if _names_a_face(one)], key=len)
+            if len(best) >= _ENOUGH_TO_MEASURE:
+                break
+        if best:
             self._widths.clear()
-            self._note_width(median(widths))
-        return bool(widths)
+            self._note_width(median(best))
+        return bool(best)
 
     def survey(self, frame: Frame, bounds: tuple[float, float, float, float], card_width: float) -> list[complex]:
         """Where faces lie within `bounds` (left, top, right, bottom). A net for whatever the gate has missed."""
-        image = frame.small(min(frame.size_wh[0], round(frame.size_wh[0] * _SURVEY_CARD_WIDTH / card_width)))
+        image = frame.small(_width_for(frame, card_width, _SURVEY_CARD_WIDTH))
         scale = image.shape[1] / frame.size_wh[0]
         x0, y0, x1, y1 = (max(0, round(edge * scale)) for edge in np.add(bounds, np.array([-1, -1, 1, 1]) * card_width))
         boxes = self._finder.detect(image[y0:y1, x0:x1], card_width * scale)
@@ -56,7 +59,7 @@ class CardReader:
     def look(self, frame: Frame, scene: Scene, place: complex, card_width: float) -> Look:
         # The crop wanders a little, so that a second look at a still card is not the same guess again.
         self._looks += 1
-        corner = place + 0.09 * card_width * np.exp(2.4j * self._looks) - _CROP * card_width * (1 + 1j)
+        corner = place + 0.06 * card_width * np.exp(2.4j * self._looks) - _CROP * card_width * (1 + 1j)
         x0, y0, side = round(corner.real), round(corner.imag), round(2 * _CROP * card_width)
         image = frame.region(x0, y0, x0 + side, y0 + side)
         origin = np.array([max(0, x0), max(0, y0)])
@@ -84,12 +87,17 @@ class CardReader:
         self.card_width = median(self._widths)
 
 
+def _width_for(frame: Frame, card_width: float, wanted: float) -> int:
+    """The width to which the frame must shrink for its cards to be `wanted` pixels wide."""
+    return max(1, round(frame.size_wh[0] * min(1.0, wanted / card_width)))
+
+
 def _as_place(xy: Array) -> complex:
     return complex(xy[0], xy[1])
 
 
 def _names_a_face(sighting: CardSighting) -> bool:
-    return sighting.card not in (None, "back") and sighting.clear > 0.5
+    return sighting.card not in (None, "back", "joker") and sighting.confidence > 0.85 and sighting.clear > 0.5
 
 
 def _seen(sighting: CardSighting, origin: Array, overlap: float) -> Seen:

@@ -60,10 +60,11 @@ class Scene:
         shift = self._landmarks.shift(self._table, now, faint, t)
         if shift:
             self._table, self._previous, self._beneath = (
-                motion.moved(picture, shift) for picture in (self._table, self._previous, self._beneath)
+                np.stack([motion.moved(plane, shift) for plane in picture])
+                for picture in (self._table, self._previous, self._beneath)
             )
             faint, solid = _compare(now, self._table)
-        self.moving = _largest(cv2.absdiff(now, self._previous)) > _TINT
+        self.moving = _distance(now, self._previous) > _TINT
         self.moved_at[self.moving] = t
         self._previous = now
         uncovered = self._uncover(now, solid)
@@ -71,7 +72,8 @@ class Scene:
         self._sort_patches(now, faint, inner)
         self.settled |= uncovered & solid
         for mask, seconds in ((~faint, 0.4), (faint & ~solid, 2.5)):
-            cv2.accumulateWeighted(now, self._table, min(1.0, elapsed / seconds), mask.view(np.uint8))
+            for plane, remembered in zip(now, self._table, strict=True):
+                cv2.accumulateWeighted(plane, remembered, min(1.0, elapsed / seconds), mask.view(np.uint8))
         stirred = self.moving | self.solid
         self.stir_began[stirred & (self.stirred_at < t - max(_STIR_ENDS, 1.5 * elapsed))] = t - elapsed
         self.stirred_at[stirred] = t
@@ -85,10 +87,12 @@ class Scene:
 
     def _uncover(self, now: Array, differs: Array) -> Array:
         """When something that was taken for table leaves, what it hid comes back at once, leaving no ghost."""
-        alike = _largest(cv2.absdiff(now, self._beneath)) < _FAINT
+        alike = _distance(now, self._beneath) < _FAINT
         back: Array = cv2.morphologyEx((differs & alike).view(np.uint8), cv2.MORPH_OPEN, _SQUARE)
+        if not back.any():
+            return back.view(bool)
         back = np.asarray(cv2.dilate(back, _WIDE_SQUARE), np.uint8) & alike
-        cv2.copyTo(now, back, self._table)
+        _copy(now, self._table, back)
         self.rested_at[back.view(bool)] = -np.inf
         return back.view(bool)
 
@@ -98,7 +102,7 @@ class Scene:
         body = cv2.morphologyEx(body, cv2.MORPH_CLOSE, _SQUARE)
         # In miniature, skin can look just like the players' own cards, so wider gaps are bridged out there.
         bridged: Array = cv2.morphologyEx((differs & ~inner).view(np.uint8), cv2.MORPH_CLOSE, _WIDE_SQUARE)
-        count, labels = cv2.connectedComponents(body | np.where(inner, 0, bridged))
+        count, labels = cv2.connectedComponents(body | (bridged * ~inner))
         self.labels = np.asarray(labels, np.intp)
         at_edge, reaches_in = np.zeros((2, count), bool)
         at_edge[self.labels[[0, -1]]] = at_edge[self.labels[:, [0, -1]]] = True
@@ -118,20 +122,25 @@ class Scene:
         self.settled = absorbed & ~in_arm
         if absorbed.any():
             rests = absorbed & in_arm
-            cv2.copyTo(self._table, (absorbed & ~(rests & self.resting)).view(np.uint8), self._beneath)
+            _copy(self._table, self._beneath, absorbed & ~(rests & self.resting))
             self.rested_at[rests] = self.t
             self.rested_at[self.settled] = -np.inf
-            cv2.copyTo(now, absorbed.view(np.uint8), self._table)
+            _copy(now, self._table, absorbed)
 
 
 def _compare(now: Array, table: Array) -> tuple[Array, Array]:
     """Where they differ at all, and where they differ by more than a shadow."""
-    red, green, blue = cv2.split(now - table)
-    most, least = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
+    difference = now - table
+    most, least = difference.max(axis=0), difference.min(axis=0)
     faint = (most > _FAINT) | (least < -_FAINT)
     return faint, faint & ((most - least > _TINT) | (most > _BRIGHTER) | (least < -_DARKER))
 
 
-def _largest(channels: Array) -> Array:
-    red, green, blue = cv2.split(channels)
-    return cv2.max(cv2.max(red, green), blue)
+def _distance(first: Array, second: Array) -> Array:
+    difference = first - second
+    return np.asarray(np.abs(difference, out=difference).max(axis=0))
+
+
+def _copy(source: Array, target: Array, where: Array) -> None:
+    for plane, into in zip(source, target, strict=True):
+        cv2.copyTo(plane, where.view(np.uint8), into)

@@ -11,16 +11,17 @@ from referee.capture.frames import Frame
 from referee.stopwatch import Stopwatch
 from referee.vision.watch import gate
 from referee.vision.watch.arms import ArmTracer
-from referee.vision.watch.observations import Observation, Shift, Spot
-from referee.vision.watch.reading import CardReader, Finder
+from referee.vision.watch.observations import Hand, Observation, Shift, Spot
+from referee.vision.watch.reading import CardReader
 from referee.vision.watch.scene import Scene
 
 Fractions = tuple[float, float]
 
 _MINIATURE = 240  # pixels on the long side
 _MARGIN = 0.06  # of the long side: what stays this near the edge is a player's own business
-_SURVEY_EVERY = 3.0
-_MEASURE_EVERY = 1.0
+_USUAL_CARD_WIDTH = 11.0  # in the miniature, until a card has been measured
+_SURVEY_EVERY = 5.0
+_MEASURE_EVERY, _MEASURE_ANYWAY = 0.5, 5.0
 _REMEASURE_AFTER = 6  # changes to the table in which no card was found
 _TOO_DARK = 28
 _BLOCKED = 0.6
@@ -32,14 +33,13 @@ class Watcher:
         first: Frame,
         center: Sequence[Fractions],
         seats: Sequence[tuple[str, Fractions]],
-        finder: Finder,
         stopwatch: Stopwatch,
     ) -> None:
         self.size_wh = first.size_wh
         self._small_width = max(1, min(first.size_wh[0], round(_MINIATURE * first.size_wh[0] / max(first.size_wh))))
         self._scale = self._small_width / first.size_wh[0]
         self.scene = Scene(first.small(self._small_width), first.t)
-        self._reader = CardReader(finder)
+        self._reader = CardReader()
         self._arms = ArmTracer(seats, self.scene.arms.shape)
         self._gate = gate.Gate()
         self._stopwatch = stopwatch
@@ -52,8 +52,8 @@ class Watcher:
     def card_width(self) -> float | None:
         return self._reader.card_width
 
-    def observe(self, frame: Frame, spots: Sequence[Spot], survey: bool = True) -> Observation:
-        """`spots` are the piles already known. With `survey`, new ones are searched for."""
+    def observe(self, frame: Frame, spots: Sequence[Spot]) -> Observation:
+        """`spots` are the piles already known."""
         with self._stopwatch("watch"):
             shift = self.scene.update(frame.small(self._small_width), frame.t, self._inner)
             if shift:
@@ -66,23 +66,22 @@ class Watcher:
         with self._stopwatch("measure"):
             self._measure(frame)
         width = self.card_width
-        if width is None:
-            return Observation(frame.t, frame.size_wh, shift=shift)
         with self._stopwatch("watch"):
-            small_width = width * self._scale
-            hands = [
-                replace(hand, place=hand.place / self._scale) for hand in self._arms.trace(self.scene, small_width)
-            ]
+            small_width = width * self._scale if width else _USUAL_CARD_WIDTH
+            traced = self._arms.trace(self.scene, small_width)
+            hands = tuple(Hand(hand.player, hand.place / self._scale, hand.tangled) for hand in traced)
             small_spots = [Spot(spot.id, spot.place * self._scale, spot.unsettled) for spot in spots]
             places = [place / self._scale for place in self._gate.due(self.scene, small_spots, small_width)]
+        if width is None:
+            return Observation(frame.t, frame.size_wh, hands=hands, shift=shift)
         with self._stopwatch("read"):
-            news = self._new_places(frame, spots, width) if survey else []
+            news = self._new_places(frame, spots, width)
             looks = [self._reader.look(frame, self.scene, place, width) for place in places + news]
             if any(look.cards for look in looks):
                 self._fruitless = 0
             else:
                 self._fruitless += bool(news)
-        return Observation(frame.t, frame.size_wh, width, tuple(looks), tuple(hands), shift, self._gate.hidden)
+        return Observation(frame.t, frame.size_wh, width, tuple(looks), hands, shift, self._gate.hidden)
 
     def _place_center(self, corners: Array) -> None:
         self.center = corners
@@ -104,11 +103,11 @@ class Watcher:
         """Finds the scale when it is unknown, and again when things keep landing that can't be found at it."""
         if self.card_width is not None and self._fruitless < _REMEASURE_AFTER:
             return
-        self._changed |= bool(np.count_nonzero(self.scene.settled) > 8)
+        self._changed |= bool(np.count_nonzero(self.scene.settled & self._center_mask) > 8)
         waited = frame.t - self._measured
-        if waited >= (_MEASURE_EVERY if self._changed else 10 * _MEASURE_EVERY):
+        if waited >= (_MEASURE_EVERY if self._changed else _MEASURE_ANYWAY):
             self._measured, self._changed, self._fruitless = frame.t, False, 0
-            if self._reader.measure(frame.rgb()):
+            if self._reader.measure(frame):
                 self._surveyed = -np.inf
 
     def _new_places(self, frame: Frame, spots: Sequence[Spot], width: float) -> list[complex]:
