@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from referee.arrays import Array
-from referee.bench.processes import Server, run_referee, serving
+from referee.bench.processes import Server, megabytes, run_referee, serving
 from referee.errors import RefereeError
 
 _POLL_S = 0.04  # how often the benchmark asks for plays; half of it, on average, is counted as delay
@@ -34,15 +34,30 @@ class Live:
     cores: float | None
     peak_mb: float | None
 
-    def delay_s(self, percentile: float) -> float | None:
-        return float(np.percentile(self.delays_s, percentile)) if self.delays_s else None
-
 
 @dataclass(frozen=True)
 class _Settled:
     card: str
     landed: float
     still_from: float
+
+
+def live_figures(video: Path, table: Path) -> dict[str, str]:
+    live = measure_live(video, table)
+    delay = "no plays to time"
+    if live.delays_s:
+        median, slow = np.percentile(live.delays_s, (50, 95)) * 1000
+        delay = f"{median:.0f} ms median, {slow:.0f} ms at the 95th percentile, over {len(live.delays_s)} plays"
+    return {
+        "first picture": f"{live.first_picture_s:.1f} s after the command",
+        "frames a second": f"{live.refereed_fps:.1f} refereed of {live.camera_fps:.1f} that arrive",
+        "backlog at the end": f"{max(live.behind_s, 0.0):.2f} s",
+        "frames recorded": f"{live.recorded_share:.1%}",
+        "card settled to play served": delay,
+        "processor": f"{live.cores:.2f} cores" if live.cores else "not measured on this system",
+        "peak memory": megabytes(live.peak_mb),
+        "a 4 s clip, original gone": f"{clip_seconds(video, table):.2f} s",
+    }
 
 
 def measure_live(video: Path, table: Path) -> Live:

@@ -27,6 +27,10 @@ class Used:
     peak_mb: float | None = None  # unknown on Windows too
 
 
+def megabytes(peak_mb: float | None) -> str:
+    return "not measured on this system" if peak_mb is None else f"{peak_mb:.0f} MB"
+
+
 def run_module(module: str, *arguments: object) -> str:
     """Returns what it printed."""
     done = subprocess.run(_command(module, *arguments), capture_output=True, text=True)

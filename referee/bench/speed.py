@@ -9,9 +9,11 @@ from pathlib import Path
 
 import av
 
-from referee.bench.processes import Used, run_module, run_referee
+from referee.bench.processes import Used, megabytes, run_module, run_referee
 
 STOCK_SIZES = (640, 1280)
+
+_STOCK_FRAMES = 30
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,33 @@ class Growth:
     long: Used
 
 
+def speed_figures(video: Path, table: Path) -> dict[str, str]:
+    speed = measure_speed(video, table)
+    figures = {
+        "bare decoding": f"{speed.decode_s:.2f} s for {speed.frames} frames",
+        "analyze, start-up included": f"{speed.analyze_s:.2f} s, {speed.times_decoding:.2f} times bare decoding",
+        "analyze, peak memory": megabytes(speed.peak_mb),
+    }
+    for size in STOCK_SIZES:
+        if (each := stock_seconds_a_frame(video, size)) is None:
+            figure = "not measured: it needs the train extra"
+        else:
+            whole = each * speed.frames
+            figure = f"{each * 1000:.0f} ms a frame over {_STOCK_FRAMES} frames, so {whole:.0f} s for all; "
+            figure += f"analyze is {whole / speed.analyze_s:.1f} times faster"
+        figures[f"stock YOLO11n at {size}"] = figure
+    stages = sorted(seconds_by_stage(video, table).items(), key=lambda stage: -stage[1])
+    return figures | {f"stage: {name}": f"{seconds / speed.frames * 1000:.2f} ms a frame" for name, seconds in stages}
+
+
+def growth_figures(video: Path, table: Path) -> dict[str, str]:
+    growth = measure_growth(video, table)
+    return {
+        "analyze, the recording once": f"{growth.short.seconds:.1f} s, {megabytes(growth.short.peak_mb)}",
+        f"analyze, {growth.times} times over": f"{growth.long.seconds:.1f} s, {megabytes(growth.long.peak_mb)}",
+    }
+
+
 def measure_speed(video: Path, table: Path, runs: int = 3) -> Speed:
     """Medians. Decoding and analyzing take turns, so that a change in the machine's load touches both."""
     turns = [(bare_decoding(video), _analyze(video, table)) for _ in range(runs)]
@@ -56,7 +85,7 @@ def bare_decoding(video: Path) -> tuple[int, float]:
     return frames, time.perf_counter() - began
 
 
-def stock_seconds_a_frame(video: Path, size: int, frames: int = 30) -> float | None:
+def stock_seconds_a_frame(video: Path, size: int, frames: int = _STOCK_FRAMES) -> float | None:
     """Stock YOLO11n called on every frame, without its start-up. None without the `train` extra."""
     if find_spec("ultralytics") is None:
         return None
