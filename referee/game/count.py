@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from referee.game import events
 from referee.game.plays import RuledPlay
 from referee.game.round_log import RoundLog
-from referee.rules.cards import pretty
+from referee.rules.cards import KING, pretty, rank_of
 from referee.tracking.report import Spread, Tally
 
 
@@ -64,10 +64,14 @@ def count_of(log: RoundLog, plays: Sequence[RuledPlay]) -> Count | None:
         if adjustment.player in center:
             center[adjustment.player] = max(0, center[adjustment.player] + adjustment.cards)
 
-    # Once a person has been through the cards, the counter's remarks on the whole are out of date.
-    inspected = any(counted.corrected for counted in spreads)
-    doubts = [] if inspected else [doubt for tally in tallies.values() for doubt in tally.doubts]
-    sure = inspected or all(tally.sure for tally in tallies.values())
+    doubts = [doubt for tally in tallies.values() for doubt in tally.doubts]
+    sure = all(tally.sure for tally in tallies.values())
+    if any(counted.corrected for counted in spreads):
+        # The counter's remarks are out of date, but for those on the whole count that nothing else here checks.
+        about_spreads = {spread.doubt for tally in tallies.values() for spread in tally.spreads}
+        checked = expected is not None or any(not counted.spread.cards for counted in spreads)
+        doubts = [] if checked else [doubt for doubt in doubts if doubt not in about_spreads]
+        sure = not doubts
     checks = _failed_checks(spreads, found - sum(backs[name] for name in center), found, expected)
     if expected != found:
         checks += [
@@ -75,8 +79,25 @@ def count_of(log: RoundLog, plays: Sequence[RuledPlay]) -> Count | None:
             for play in plays
             if _is_dead(play) and play.player is None
         ]
-    doubts = list(dict.fromkeys(doubts or checks))
+    doubts = list(dict.fromkeys((*doubts, *checks)))
     return Count(center, found, expected, sure and not checks, tuple(doubts), spreads, tuple(adjustments))
+
+
+def kings_of(plays: Sequence[RuledPlay], count: Count | None) -> Counter[str | None]:
+    """Who finished each foundation. In a turned-over pile of thirteen, the king is the bottom card."""
+    whole = [
+        counted.spread
+        for counted in (count.spreads if count else ())
+        if len(counted.spread.cards) == KING and all(card.outline for card in counted.spread.cards)
+    ]
+    if not plays:
+        return Counter(spread.cards[-1].player for spread in whole)
+    backs = {spread.pile: spread.cards[-1].player for spread in whole}
+    return Counter(
+        play.player if play.ruled else backs.get(play.pile, play.player)
+        for play in plays
+        if play.counts and rank_of(play.card) == KING and play.verdict != "illegal"
+    )
 
 
 def _corrected(
@@ -106,7 +127,7 @@ def _expected(camera: Tally | None, plays: Sequence[RuledPlay]) -> int | None:
 def _failed_checks(spreads: Sequence[CountedSpread], unknown: int, found: int, expected: int | None) -> list[str]:
     failed = [counted.spread.doubt for counted in spreads if counted.spread.doubt]
     if unknown:
-        failed.append(f"{unknown} of the backs belong to no enrolled deck.")
+        failed.append(f"Backs that match no enrolled deck: {unknown}.")
     if expected is not None and found != expected:
         failed.append(f"The foundations held {expected} cards, and {found} backs were found.")
     return failed

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from referee.game import events
-from referee.game.count import Count, count_of
+from referee.game.count import Count, count_of, kings_of
 from referee.game.events import Result, Source
 from referee.game.plays import RuledPlay, ruled_piles, ruled_plays
 from referee.game.record import Line, round_record
 from referee.game.round_log import RoundLog
-from referee.rules.cards import KING, rank_of
 from referee.rules.scoring import Hand, score
 from referee.rules.table import Table
 from referee.tracking.report import Phase, Pile
@@ -140,7 +139,7 @@ class Sheet:
 
     @cached_property
     def hands(self) -> dict[str, Hand]:
-        kings = Counter(p.player for p in self.plays if p.counts and rank_of(p.card) == KING and p.verdict != "illegal")
+        kings = kings_of(self.plays, self.count)
         fouls = Counter(play.player for play in self.plays if play.is_foul)
         return {
             name: Hand(

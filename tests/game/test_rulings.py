@@ -173,6 +173,20 @@ def test_the_king_bonus_goes_to_whoever_finished_the_pile(book, watch):
     assert book.sheet().scores == {"North": 13, "South": 6}
 
 
+def test_with_photos_alone_the_king_is_the_bottom_card_of_thirteen(book, watch):
+    watch(RoundReport(), king_bonus=5)
+    rule(book, events.PhotoCounted(photo="a.jpg", tally=tally_of("N" * 12 + "S", "NNN")))
+    assert [hand.kings for hand in book.sheet().hands.values()] == [0, 1]
+
+
+def test_correcting_one_card_does_not_settle_a_doubt_about_the_whole(book, watch):
+    watch(RoundReport())
+    repeated = replace(tally_of("NS", "SS"), sure=False, doubts=("These seem to be in an earlier photo.",))
+    rule(book, events.PhotoCounted(photo="a.jpg", tally=repeated))
+    rule(book, events.SpreadCorrected(photo="a.jpg", spread=spread_of("NN")))
+    assert not book.sheet().count.sure
+
+
 def test_the_camera_has_no_say_once_a_round_is_accepted(book, watch):
     key = book.game.open_key
     watch(report_of("AS:N"))

@@ -47,7 +47,8 @@ export function refresh({ force = false } = {}) {
     document.getElementById("offline").hidden = response !== null;
     if (!response || response.status === 204 || response.status >= 500) return;
     if (response.redirected || !response.ok) return location.reload();
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    const fresh = new DOMParser().parseFromString(await response.text().catch(() => ""), "text/html");
+    if (!fresh.getElementById("page")) return; // cut off on the way
     morph(page, fresh.getElementById("page"));
     document.title = fresh.title;
     noticeAlerts();
@@ -55,8 +56,11 @@ export function refresh({ force = false } = {}) {
 }
 
 async function keepFresh() {
-  if (!document.hidden) await refresh().catch(() => {});
-  setTimeout(keepFresh, Number(page.dataset.every));
+  try {
+    if (!document.hidden) await refresh();
+  } finally {
+    setTimeout(keepFresh, Number(page.dataset.every));
+  }
 }
 
 async function send(form, submitter) {

@@ -1,0 +1,180 @@
+"""Game night in a real browser, with the real command and the real models."""
+
+import re
+from urllib.parse import urlsplit
+
+import cv2
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from referee.resources import bundled
+from tests.game.builders import report_of, spread_of, tally_of
+
+NAMES = ["North", "East", "South", "West"]
+LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
+
+
+@pytest.fixture
+def open_page(chromium):
+    """Opens an address on a device of its own. No page may throw, or ask anything of another machine."""
+    contexts, problems = [], []
+
+    def open_page(url, **device):
+        contexts.append(chromium.new_context(**{"viewport": LAPTOP, **device}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("pageerror", problems.append)
+        page.on("request", lambda asked: "://127.0.0.1:" in asked.url or problems.append(asked.url))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def tap_left(page, name, cards):
+    page.get_by_role("group", name=f"{name}: cards left").get_by_text(str(cards), exact=True).click()
+
+
+def hand_of(page, name):
+    return page.locator("#hands > li", has=page.get_by_role("heading", name=name))
+
+
+def total_of(page, name):
+    return page.locator(".standings li", has_text=name).locator(".total")
+
+
+def set_up(host, video):
+    host.get_by_label("Name", exact=True).fill(", ".join(NAMES))
+    host.keyboard.press("Enter")
+    expect(host.locator(".roster li")).to_have_count(4)
+
+    host.get_by_role("link", name="Next: camera").click()
+    host.get_by_label("Stream address or video file").fill(video)
+    press(host, "Use")
+    expect(host.locator("#check")).to_contain_text("px wide")
+    with host.expect_response("**/setup/layout") as saved:
+        host.get_by_label("Corner 1 of the center").drag_to(
+            host.locator(".picture"), target_position={"x": 140, "y": 80}
+        )
+    assert saved.value.ok
+
+    host.get_by_role("link", name="Next: decks").click()
+    for name in NAMES:
+        row = host.locator("#decks li", has_text=name)
+        row.locator("[type=file]").set_input_files(bundled("demo") / "backs" / f"{name.lower()}.jpg")
+        expect(row).to_contain_text("✓ Enrolled")
+
+    host.get_by_role("link", name="Next: rules").click()
+    host.get_by_role("spinbutton", name="Target score").fill("50")
+    press(host, "Start the game")
+
+
+def join_by_qr_code(host, open_page):
+    host.get_by_role("link", name="Phones").click()
+    press(host, "Let phones join")
+    expect(host.locator("#code")).to_have_js_property("complete", True)
+    shown = cv2.imdecode(np.frombuffer(host.locator("#code").screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE)
+    link = cv2.QRCodeDetectorAruco().detectAndDecode(shown)[0]
+    assert link == host.locator("#link").inner_text()
+    host.get_by_role("link", name="Play", exact=True).click()
+
+    phone = open_page(link.split("?")[0], viewport=PHONE, has_touch=True)
+    expect(phone.locator("body")).to_contain_text("Scan the QR code")
+    phone.goto(link)
+    phone.get_by_role("button", name="South").tap()
+    expect(phone.get_by_role("button", name="Nerts!")).to_be_visible()
+    return phone
+
+
+def test_a_whole_game_night(command, open_page, demo_video):
+    server, url = command("serve", "--address", "127.0.0.1")
+    host = open_page(url)
+    set_up(host, demo_video)
+
+    # A round from the video. How much of it is seen depends on how busy this machine is, so no count is assumed.
+    expect(host.locator(".foundations .card").nth(2)).to_be_visible()
+    expect(host.locator("#live-picture")).to_have_attribute("src", re.compile("blob:"))
+    phone = join_by_qr_code(host, open_page)
+    phone.get_by_text("Raise a challenge").tap()
+    press(phone, "Challenge")
+    expect(host.locator(".feed")).to_contain_text("Challenge · South")
+    while host.request.get(url + "api/camera").json()["state"] != "ended":
+        host.wait_for_timeout(500)
+
+    # The tally comes up by itself, and the backs are counted.
+    expect(host.locator(".found")).to_contain_text("found")
+    for name, left in {"North": 8, "East": "Called", "West": 10}.items():
+        tap_left(host, name, left)
+    tap_left(phone, "South", 10)
+    expect(hand_of(host, "South")).to_contain_text("10 left")
+    expect(hand_of(host, "South")).to_contain_text("counted")
+    host.get_by_role("button", name="Accept").click()
+    expect(host.get_by_role("heading", name="Round 2")).to_be_visible()
+    (first,) = host.request.get(url + "api/game").json()["rounds"]
+    assert first["left"] == {"North": 8, "East": 0, "South": 10, "West": 10}
+    assert first["scores"] == {name: first["center"][name] - 2 * first["left"][name] for name in NAMES}
+
+    # A correction, which the phone sees.
+    host.get_by_role("link", name="Scores").click()
+    host.get_by_role("link", name="Open round 1").click()
+    host.get_by_label("East: in").fill("30")
+    host.keyboard.press("Enter")
+    expect(host.locator("#record")).to_contain_text("Host entered East: 30 in")
+    expect(total_of(phone, "East")).to_have_text("30")
+
+    # A crash. Both pages carry on by themselves.
+    host.get_by_role("link", name="Play", exact=True).click()
+    host.wait_for_load_state()
+    server.kill()
+    expect(phone.locator("#offline")).to_be_visible()
+    command("serve", "--address", "127.0.0.1", "--camera", "none", port=urlsplit(url).port)
+    expect(phone.locator("#offline")).to_be_hidden()
+    expect(total_of(host, "East")).to_have_text("30")
+
+    # The last round is kept by hand, from the keyboard, and wins the game.
+    phone.get_by_role("button", name="Nerts!").tap()
+    expect(hand_of(host, "South")).to_contain_text("0 left")
+    host.get_by_label("North: in").focus()
+    for keys in ("5", "3", "24", "2", "10", "", "7", "4"):
+        host.keyboard.type(keys)
+        host.keyboard.press("Tab")
+    expect(hand_of(host, "West")).to_contain_text("7 in, 4 left = −1")
+    host.keyboard.press("a")
+    expect(host.get_by_role("heading", name="East wins")).to_be_visible()
+    expect(phone.locator("#won")).to_contain_text("East won")
+    expect(total_of(phone, "East")).to_have_text("50")
+
+    press(host, "New game, same as last time")
+    expect(total_of(phone, "East")).to_have_text("0")
+
+
+def test_a_counted_card_is_corrected_with_a_tap_and_the_correction_undone(served, host, book, open_page):
+    tally = tally_of(spread_of("NNN", doubt="spread that one a little more"), expected=4)
+    book.observe(book.game.open_key, report_of("AS:N 2S:S 3S:N 4S:S", tally=tally))
+    page = open_page(served.url)
+    page.locator("polygon[data-card='1']").click()
+    page.get_by_role("dialog").get_by_role("button", name="South").click()
+    expect(hand_of(page, "South")).to_contain_text("1 in")
+    press(page, "Add a card that was missed")
+    page.get_by_role("dialog").get_by_role("button", name="South").click()
+    expect(page.locator(".found")).to_contain_text("4 of 4 found ✓ Sure")
+    page.get_by_role("button", name="Undo").first.click()
+    expect(page.locator(".found")).to_contain_text("3 of 4 found ? Not sure")
+
+
+def test_a_refused_number_is_explained_and_typing_survives_other_peoples_changes(served, host, open_page):
+    page = open_page(served.url)
+    page.get_by_label("North: in").press_sequentially("4")
+    host.post("/rounds/1/counts", data={"player": "North", "of": "left", "value": 9})
+    expect(hand_of(page, "North")).to_contain_text("9 left")
+    page.keyboard.type("5\n")
+    expect(page.locator("#toast")).to_have_text("North can't have 45 in and 9 left: a deck holds 52")
+    expect(page.get_by_label("North: in")).to_have_value("")
