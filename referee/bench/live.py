@@ -18,7 +18,7 @@ from referee.bench.processes import Server, megabytes, run_referee, serving
 from referee.errors import RefereeError
 
 _POLL_S = 0.04  # how often the benchmark asks for plays; half of it, on average, is counted as delay
-_PICTURES_A_SECOND, _PAGES_A_SECOND = 15, 2
+_PICTURES_A_SECOND, _PAGES_A_SECOND = 10, 4
 _LOOK_BACK_FRAMES = 150
 _CHANGED_LEVELS, _CHANGED_SHARE = 25, 0.05
 
@@ -111,7 +111,7 @@ def _keep_a_page_open(server: Server, closed: threading.Event) -> None:
     while not closed.wait(1 / _PICTURES_A_SECOND):
         with suppress(OSError):
             server.get("/picture.jpg")
-            if (pictures := pictures + 1) % (_PICTURES_A_SECOND // _PAGES_A_SECOND) == 0:
+            if (pictures := pictures + 1) % round(_PICTURES_A_SECOND / _PAGES_A_SECOND) == 0:
                 server.get("/")
 
 

@@ -9,16 +9,22 @@ from referee.arrays import Image
 from referee.vision.faces import FaceFinder
 from referee.vision.sightings import Box
 
+_CARDS_ACROSS = (18, 9, 30)  # the usual mounting first
 _VOTE_MARGIN = 1.0  # a card votes for the way round that leaves the reader e times less doubt
 _FEWEST_VOTES = 4
 _MAJORITY = 4  # to one
 
 
 def looks_mirrored(image: Image, card_width_px: float | None = None) -> bool | None:
-    """None when too few face-up cards are in view to tell. Knowing the cards' width saves most of the time."""
+    """None when too few face-up cards are in view to tell. Without their width, likely ones are tried."""
+    widths = [card_width_px] if card_width_px else [max(image.shape) / across for across in _CARDS_ACROSS]
+    return next((verdict for width in widths if (verdict := _vote(image, width)) is not None), None)
+
+
+def _vote(image: Image, card_width_px: float) -> bool | None:
     finder = FaceFinder()
-    found = finder.read(image, finder.detect(image, card_width_px)) if card_width_px else finder.read_photo(image)
-    boxes = [one.box for one in found if one.clear > 0.5 and one.back + one.nothing < 0.5]
+    found = finder.read(image, finder.detect(image, card_width_px))
+    boxes = [one.box for one in found if one.box.score > 0.5 and one.clear > 0.5 and one.back + one.nothing < 0.5]
     as_it_is = _sureness(finder, image, boxes)
     flipped = _sureness(finder, cv2.flip(image, 1), [_flip(box, image.shape[1]) for box in boxes])
     gains = [after - before for before, after in zip(as_it_is, flipped, strict=True)]
