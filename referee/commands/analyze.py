@@ -28,6 +28,7 @@ def analyze(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
 ) -> None:
     """Referee a recording as one round: the piles, every play and foul, and the count of backs if it is shown."""
+    from referee.capture.photos import load_photo
     from referee.capture.video import VideoFile
     from referee.live.recorded import referee_recording
     from referee.pipeline import Pipeline
@@ -36,6 +37,8 @@ def analyze(
     from referee.vision.mirror import looks_mirrored
 
     setting = load_table(table) if table else Table()
+    for back in filter(None, (player.back for player in setting.players)):
+        load_photo(back)  # a bad one is better heard of now than when the count fails
     recording = VideoFile(video, mirrored=mirrored)
     pipeline = Pipeline(setting)
     with progress_bar(video.name) as show:
@@ -51,6 +54,9 @@ def analyze(
         note(f"warning: {recording.warning}")
     if pipeline.card_width_px and looks_mirrored(recording.first.rgb(), pipeline.card_width_px):
         note(f"warning: {video}: the cards look mirrored; try again {'without' if mirrored else 'with'} --mirrored")
+    if report.tally and not report.tally.spreads:
+        for doubt in report.tally.doubts:
+            note(f"warning: {doubt}")
     result = _result(report, setting)
     if as_json:
         print(json.dumps(result))

@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,6 +37,12 @@ def test_every_kind_of_photo_gives_the_same_picture(tmp_path, kind, mode):
     image = load_photo(path)
     assert number_of(image) == 37
     assert np.allclose(image[20, 20], RED, atol=6)
+
+
+def test_heic():
+    image = load_photo(Path(__file__).with_name("numbered.heic"))
+    assert (image.shape, number_of(image)) == ((180, 320, 3), 37)
+    assert np.allclose(image[20, 20], RED, atol=10)
 
 
 def test_a_sideways_photo_comes_upright():

@@ -27,6 +27,7 @@ def test_a_stream_that_stalls_drops_and_returns(scheme, codec, capfd, caplog):
             phone.mode = mode
             troubles.append(wait_until(lambda: camera.state == "lost" and camera.trouble))
             expect_new_pictures()
+    assert troubles[0] == "phone stopped sending pictures"  # the watchdog's words: it did not wait for a timeout
     assert [frame.t for frame in frames] == sorted(frame.t for frame in frames)
     assert PASSWORD not in "".join([*troubles, *capfd.readouterr(), caplog.text])
 

@@ -105,6 +105,12 @@ def test_a_mirrored_recording_is_pointed_out_and_can_be_put_right(tmp_path, open
     assert_same_plays(json.loads(analyze(selfie, "--mirrored", "--json").stdout)["plays"], expected)
 
 
+def test_a_missing_back_is_named_before_any_work_is_done(tmp_path, plain):
+    (tmp_path / "table.toml").write_text('[[players]]\nname = "North"\nback = "gone.jpg"\n')
+    result = CliRunner().invoke(app, ["analyze", str(plain), "--table", str(tmp_path / "table.toml")])
+    assert str(result.exception).endswith("gone.jpg: no such file")
+
+
 def test_a_round_analyzed_into_a_data_folder_replays_with_the_original_gone(tmp_path, plain, expected):
     original = tmp_path / "original.mp4"
     shutil.copy(plain, original)

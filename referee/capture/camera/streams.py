@@ -1,5 +1,6 @@
 """A phone or network camera, over RTSP or as MJPEG."""
 
+import errno
 import re
 import time
 
@@ -11,7 +12,8 @@ from referee.capture.frames import Frame
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 
-_OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 8.0, 2.0
+_OPEN_TIMEOUT_S = 8.0
+_READ_TIMEOUT_S = 5.0  # well after the watchdog's: timing out frees one stale picture, which would pass for life
 _OPTIONS = {
     "rtsp_transport": "tcp",  # lost UDP packets smear the picture, and a smeared card reads as another
     "analyzeduration": "200000",  # microseconds; the default of five seconds would become five seconds of lag
@@ -94,6 +96,8 @@ def _cause(error: av.FFmpegError) -> str:
             return "the camera answers, but not at this path"
         case av.ExitError() | TimeoutError():
             return "no answer in time"
+        case OSError(errno=errno.EIO):
+            return "the connection was lost"
         case av.InvalidDataError():
             return "this is not a video stream; use the address of the video itself, not of its web page"
     return str(error.strerror).lower()

@@ -80,7 +80,7 @@ class WatchedCamera:
                 self.format = source.format
                 opened = time.monotonic()
                 while (frame := source.read()) and self._reader is me:
-                    self._deadline = frame.t + SILENT_S + 0.2  # lets a source's own timeout name the cause
+                    self._deadline = frame.t + SILENT_S
                     self._pass_on(frame, source.can_freeze, opened)
                     source.hold_settings(self._hold)
         except CameraTrouble as trouble:
