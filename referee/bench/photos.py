@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,7 @@ def face_figures(folder: Path) -> dict[str, str]:
         name: f"{total['right']} of {total['top']} top cards named, {total['wrong']} of {total['named']} names wrong"
         for name, total in totals.items()
     }
-    for low, high in zip(_BANDS, _BANDS[1:], strict=False):
+    for low, high in pairwise(_BANDS):
         if band := [claim for claim in claims if low <= claim[0] < high]:
             said, right = np.mean(band, axis=0)
             figures[f"confidence {low} to {min(high, 1)}"] = f"{len(band)} names, {said:.1%} claimed, {right:.1%} right"

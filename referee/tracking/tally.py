@@ -81,9 +81,9 @@ def _nerts_piles(table: Table, ledger: SpreadLedger) -> dict[str, int]:
     left = {}
     for spread in sorted(ledger.spreads, key=lambda spread: spread.t):
         owner = next((player for player in table.players if player.name == spread.cards[0].player), None)
-        if owner and not spread.doubt and not _is_from_center(table, spread):
-            if 2 <= len(spread.cards) <= (owner.nerts_pile or table.rules.nerts_pile):
-                left[owner.name] = len(spread.cards)
+        at_seat = not spread.doubt and not _is_from_center(table, spread)
+        if owner and at_seat and 2 <= len(spread.cards) <= (owner.nerts_pile or table.rules.nerts_pile):
+            left[owner.name] = len(spread.cards)
     return left
 
 

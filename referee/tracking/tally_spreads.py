@@ -59,7 +59,7 @@ class SpreadLedger:
     def places(self, spread: Spread) -> Array:
         """The middle of what shows of each card, in card widths."""
         outlines = [np.array(card.outline) for card in spread.cards]
-        return np.array([(outline.min(0) + outline.max(0)) / 2 for outline in outlines]).reshape(-1, 2) * self.scale
+        return np.array([self.scale * (outline.min(0) + outline.max(0)) / 2 for outline in outlines]).reshape(-1, 2)
 
     def is_heap(self, spread: Spread) -> bool:
         return spread.doubt is not None and bool(np.ptp(self.places(spread), axis=0).max() < 1.3)

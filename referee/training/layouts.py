@@ -1,4 +1,4 @@
-"""The ways that cards come to lie. Each gives (x, y, angle) rows in card widths, bottom card first, about the origin."""
+"""How cards come to lie. Each gives (x, y, angle) rows in card widths, bottom card first, about the origin."""
 
 import numpy as np
 from numpy.random import Generator
@@ -9,9 +9,9 @@ from referee.arrays import Array
 def heap(rng: Generator, count: int) -> Array:
     """A foundation: anything from squared up to thrown down."""
     mess = rng.choice([0.05, 0.4, 1.0, 1.0])
-    return rng.normal(0, (0.17 * mess, 0.17 * mess, 0.3 * mess), (count, 3)) + np.array(
-        [0, 0, rng.uniform(0, 2 * np.pi)]
-    )
+    places = rng.normal(0, (0.17 * mess, 0.17 * mess, 0.3 * mess), (count, 3))
+    places[:, 2] += rng.uniform(0, 2 * np.pi)
+    return places
 
 
 def ribbon(rng: Generator, count: int, steps: tuple[float, float], straying: float = 1.0) -> Array:
@@ -37,4 +37,4 @@ def grid(rng: Generator, columns: int, rows: int) -> Array:
     gap, angle = rng.uniform(0, 0.25), rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
     places = np.array([(x * (1 + gap), y * (1.42 + gap)) for x in range(columns) for y in range(rows)])
     turned = (places - places.mean(0)) @ np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
-    return np.column_stack([turned, np.full(len(places), angle)]) + rng.normal(0, 0.02, (len(places), 3))
+    return rng.normal(np.column_stack([turned, np.full(len(places), angle)]), 0.02)

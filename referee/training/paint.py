@@ -54,7 +54,7 @@ def cut_card(art: Image, width: float, rim: float = -0.15, rounding: float = 0.0
 def lay(
     canvas: Image, sprite: Array, corners: Array, shadow: Shadow, owners: Array | None = None, label: int = 0
 ) -> None:
-    """Paints a premultiplied sprite with its corners (clockwise from top left) at `corners`, and marks it in `owners`."""
+    """Paints a premultiplied sprite at `corners` (clockwise from its top left), and marks it in `owners`."""
     pad = 2 + 2 * shadow.blur + max(abs(shadow.dx), abs(shadow.dy))
     x0, y0 = (max(0, int(value - pad)) for value in corners.min(0))
     x1, y1 = (

@@ -13,10 +13,10 @@ MODELS = ("detector", "reader", "counter")
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    detector_minutes: float = Field(30, gt=0)
-    reader_minutes: float = Field(60, gt=0)
-    counter_minutes: float = Field(90, gt=0)
-    drawn_styles: int = Field(700, ge=1, le=20_000)
+    detector_minutes: float = Field(default=30, gt=0)
+    reader_minutes: float = Field(default=60, gt=0)
+    counter_minutes: float = Field(default=90, gt=0)
+    drawn_styles: int = Field(default=700, ge=1, le=20_000)
     leave_out: tuple[str, ...] = ()
     fonts: tuple[str, ...] = ()
 

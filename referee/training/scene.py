@@ -29,7 +29,7 @@ class Scene:
         self.owners = np.zeros(size_wh[::-1], np.uint8)  # 0, or one more than the index in `cards`
         self.cards: list[LaidCard] = []
         self.shadow = paint.Shadow.pick(rng, card_width)
-        self.rim = rng.uniform(-0.35, -0.02) if rng.random() < 0.65 else rng.uniform(0.05, 0.5)
+        self.rim = rng.uniform(-0.35, -0.06) if rng.random() < 0.7 else rng.uniform(0.08, 0.5)
         self.aspect = rng.uniform(1.36, 1.44) if rng.random() < 0.6 else rng.uniform(1.44, 1.6)
         self._rounding = float(rng.choice([0.035, 0.055, 0.08]))
         self._sharpness = rng.uniform(1.05, 1.6)
@@ -58,7 +58,8 @@ class Scene:
         sprite, across = pick(self.rng, self.stock.clutter)
         scale = min(1.0, self.card_width / 70)
         sprite = cv2.resize(sprite, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        corners = self.place(*self.anywhere(), self.rng.uniform(0, 7), across, sprite.shape[0] / sprite.shape[1])
+        x, y = self.anywhere()
+        corners = self.place(x, y, self.rng.uniform(0, 7), across, sprite.shape[0] / sprite.shape[1])
         paint.lay(self.image, sprite, corners, self.shadow, self.owners)
 
     def lay_hand(self, fingertips: Array, angle: float) -> None:

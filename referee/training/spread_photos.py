@@ -43,7 +43,7 @@ def spread_round(
     rim = rng.uniform(-0.35, -0.1) if rng.random() < 0.7 else rng.uniform(0.15, 0.4)
     sprites = {name: paint.cut_card(back, width * 1.3, rim) for name, back in backs.items()}
     reach = width * rng.uniform(0.006, 0.02)
-    shadow = paint.Shadow(rng.uniform(0.2, 0.5), *rng.normal(0, 0.6, 2) * reach, reach)
+    shadow = paint.Shadow(rng.uniform(0.2, 0.5), rng.normal(0, 0.6) * reach, rng.normal(0, 0.6) * reach, reach)
     cloth = cv2.resize(table, SIZE_WH)
 
     enrolment, lamp = {}, _lamp(rng)
@@ -54,7 +54,7 @@ def spread_round(
 
     piles, left = [], cards or int(rng.integers(15, 23)) * len(backs)
     while left:
-        piles.append([str(name) for name in rng.choice(list(backs), min(left, rng.integers(1, 14)))])
+        piles.append([str(name) for name in rng.choice(list(backs), min(left, int(rng.integers(1, 14))))])
         left -= len(piles[-1])
     photos, waiting, lamp = [], sorted(piles, key=len, reverse=True), _lamp(rng)
     while waiting:

@@ -50,7 +50,8 @@ def teach(image: Image, folder: Path) -> Lesson:
         raise RefereeError(
             f"At most {MOST_TAUGHT} cards can be taught. Forget the taught decks, and teach those you use."
         )
-    lesson = 1 + max((int(number) for file in known if (number := file.stem.partition("-")[2]).isdecimal()), default=0)
+    numbers = [file.stem.partition("-")[2] for file in known]
+    lesson = 1 + max((int(text) for text in numbers if text.isdecimal()), default=0)
     folder.mkdir(parents=True, exist_ok=True)
     taught = []
     for row, suit in zip(rows, suits, strict=True):

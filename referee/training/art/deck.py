@@ -15,7 +15,7 @@ WIDTH, HEIGHT = 200, 280
 JOKERS = ("JOKER1", "JOKER2")
 
 # Pips on the upper half of a card, as (column, row) in -1..1. Turning it gives the lower half.
-_CORNERS = [(-1, -1), (1, -1)]
+_CORNERS: list[tuple[float, float]] = [(-1, -1), (1, -1)]
 _FOUR_ROWS = [*_CORNERS, (-1, -1 / 3), (1, -1 / 3)]
 _PAIRED: dict[str, list[tuple[float, float]]] = {
     "2": [(0, -1)],
@@ -72,7 +72,7 @@ class DeckStyle:
     def face(self, card: str, portrait: Image | None = None) -> Image:
         """`portrait` is the same card from another deck; a court borrows its picture."""
         rng = np.random.default_rng([2, self.seed, (*CARDS, *JOKERS).index(card)])
-        page = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+        page: Image = np.empty((HEIGHT, WIDTH, 3), np.uint8)
         page[:] = self.paper
         if card in JOKERS:
             return self._joker(page, rng)

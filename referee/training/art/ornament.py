@@ -102,7 +102,7 @@ def pattern(rng: Generator, size_wh: tuple[int, int]) -> Array:
 
 
 def _repeated_motif(rng: Generator, size_wh: tuple[int, int], period: int) -> Array:
-    motif = np.zeros((128, 128), np.uint8)
+    motif: Array = np.zeros((128, 128), np.uint8)
     kind = rng.integers(3)
     if kind == 0:
         cv2.circle(motif, (64, 64), 56, 255, int(rng.choice([-1, -1, 14])))

@@ -47,7 +47,7 @@ def smooth(points: Array, closed: bool = False) -> Array:
 
 def fixed(points: Array) -> Array:
     """Coordinates for OpenCV's drawing calls with shift=4."""
-    return np.round(np.asarray(points) * 16).astype(np.int32)
+    return np.asarray(np.round(points * 16), np.int32)
 
 
 def pip_mask(suit: str, rng: Generator) -> Array:

@@ -55,9 +55,9 @@ def draw_clutter(seed: int) -> tuple[Array, float]:
         "pencil": (0.13, 18.0),
     }[str(kind)]
     width, height = round(100 * across), round(100 * across * aspect)
-    page = np.empty((height, width, 3), np.uint8)
+    page: Image = np.empty((height, width, 3), np.uint8)
     page[:] = ornament.colour(rng, (20, 250), (0, 255))
-    alpha = np.full((height, width), 255, np.uint8)
+    alpha: Array = np.full((height, width), 255, np.uint8)
     if kind in ("chip", "coaster"):
         page = ornament.inked(page, ornament.pattern(rng, (width, height)), ornament.colour(rng, (100, 255), (0, 120)))
         if kind == "chip" or rng.random() < 0.7:

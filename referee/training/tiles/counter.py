@@ -5,13 +5,15 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.arrays import Array
-from referee.training import camera, layouts
+from referee.training import camera, layouts, paint
 from referee.training.scene import Scene
 from referee.training.stock import Stock
 from referee.vision import geometry
 from referee.vision.backs.maps import CARD_WIDTH, OFFSET_UNIT, STRIDE
+from referee.vision.labels import CARDS
 
 SIZE = 144
+_COURTS = [card for card in CARDS if card[0] in "JQK"]  # the faces most like a back
 _CELLS = SIZE // STRIDE
 _SLIVER = 0.1  # a card that shows less of itself than this is a reason to doubt, not a count
 _Y, _X = np.mgrid[:SIZE, :SIZE].astype(np.float32) + 0.5
@@ -20,18 +22,25 @@ _GRID = np.stack(np.meshgrid(*[np.arange(_CELLS) * STRIDE + STRIDE / 2] * 2), -1
 
 
 def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
-    width = CARD_WIDTH * float(np.exp(np.clip(rng.normal(0, 0.13), -0.35, 0.3)))
+    width = CARD_WIDTH * float(np.exp(np.clip(rng.normal(0.02, 0.11), -0.3, 0.3)))
     scene = Scene(stock, rng, (SIZE, SIZE), width, tilt=rng.uniform(0, 0.6) if rng.random() < 0.25 else 0)
     if rng.random() < 0.3:
         scene.lay_clutter()
-    decks = [stock.back(rng) for _ in range(rng.choice([1, 2, 4], p=[0.35, 0.25, 0.4]))]
+    decks = [stock.back(rng) for _ in range(rng.choice([1, 2, 4], p=[0.4, 0.3, 0.3]))]
+    if rng.random() < 0.4:  # the hard case: no border, and cards so flat that only a hairline parts them
+        decks = [back if _is_borderless(back) else stock.back(rng) for back in decks]
+        scene.shadow = paint.Shadow(rng.uniform(0.03, 0.3), rng.normal(0, 0.35), rng.normal(0, 0.35), 0.4)
     for _ in range(rng.choice([0, 1, 2, 3], p=[0.04, 0.4, 0.43, 0.13])):
         _lay_spread(scene, rng, decks)
     if rng.random() < 0.12:
         scene.lay_hand(scene.anywhere(), rng.uniform(0, 7))
     if rng.random() < 0.2:
         camera.glare(scene.image, rng, rng.random(2) * SIZE, width * rng.uniform(0.3, 2), rng.uniform(0.1, 0.6))
-    return {"image": camera.lens(camera.light(scene.image, rng, darkest=0.5), rng, 0.8, 0.8), **_targets(scene)}
+    return {"image": camera.lens(camera.light(scene.image, rng, darkest=0.5), rng, 0.65, 0.9), **_targets(scene)}
+
+
+def _is_borderless(back: Array) -> bool:
+    return bool(back[2].min(1).mean() < 200)
 
 
 def _lay_spread(scene: Scene, rng: Generator, decks: list[Array]) -> None:
@@ -48,9 +57,13 @@ def _lay_spread(scene: Scene, rng: Generator, decks: list[Array]) -> None:
     else:
         places = layouts.grid(rng, 2, 2)
     places[:, :2] += scene.anywhere() * 0.65
-    backs = rng.choice([len(places), 0, rng.integers(len(places))], p=[0.72, 0.06, 0.22])
+    backs = rng.choice([len(places), 0, int(rng.integers(len(places)))], p=[0.72, 0.06, 0.22])
     for number, place in enumerate(places):
-        art = decks[rng.integers(len(decks))] if number < backs else scene.stock.face(rng)
+        art = (
+            decks[rng.integers(len(decks))]
+            if number < backs
+            else scene.stock.face(rng, _COURTS[rng.integers(12)] if rng.random() < 0.4 else None)
+        )
         scene.lay_card(art, scene.place(*place), number < backs)
 
 

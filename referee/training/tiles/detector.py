@@ -50,10 +50,10 @@ def _lay_group(scene: Scene, rng: Generator) -> None:
     else:
         places = layouts.grid(rng, int(rng.integers(2, 4)), int(rng.integers(1, 3)))
     places[:, :2] += scene.anywhere() * 0.75 - places[-1, :2]
-    backs = rng.choice([0, len(places), rng.integers(len(places))], p=[0.62, 0.28, 0.1])
+    backs = rng.choice([0, len(places), int(rng.integers(len(places)))], p=[0.62, 0.28, 0.1])
     back = scene.stock.back(rng)
     for number, place in enumerate(places):
         if rng.random() < 0.3:
             back = scene.stock.back(rng)
-        face = scene.stock.face(rng, rng.choice([None, "AS", "joker"], p=[0.92, 0.06, 0.02]))
+        face = scene.stock.face(rng, (None, "AS", "joker")[rng.choice(3, p=[0.92, 0.06, 0.02])])
         scene.lay_card(back if number < backs else face, scene.place(*place), number < backs)

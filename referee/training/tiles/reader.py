@@ -110,11 +110,15 @@ def _lay_mistake(scene: Scene, rng: Generator) -> None:
         scene.lay_clutter()
     elif chance < 0.45:
         scene.lay_card(
-            art, scene.place(*rng.normal(0, 0.1, 2), rng.uniform(0.7, np.pi - 0.7), rng.uniform(0.7, 1.1)), False
+            art,
+            scene.place(rng.normal(0, 0.1), rng.normal(0, 0.1), rng.uniform(0.7, np.pi - 0.7), rng.uniform(0.7, 1.1)),
+            False,
         )
     elif chance < 0.65:
         scene.lay_card(
-            art, scene.place(*rng.normal(0, 0.3, 2), rng.integers(4) * np.pi / 2, rng.uniform(1.55, 3)), False
+            art,
+            scene.place(rng.normal(0, 0.3), rng.normal(0, 0.3), rng.integers(4) * np.pi / 2, rng.uniform(1.55, 3)),
+            False,
         )
     elif chance < 0.8:
         across = rng.uniform(0.35, 0.62)

@@ -32,7 +32,7 @@ class Fit:
 
 class Fitter:
     def __init__(self, backs: list[Image], aspect: float) -> None:
-        self._aspect = aspect
+        self.aspect = aspect
         tiles = []
         for back in backs:
             small = cv2.resize(back, tuple(SIZE), interpolation=cv2.INTER_AREA).astype(np.float32) + _BLACK
@@ -50,6 +50,11 @@ class Fitter:
     @staticmethod
     def prepared(picture: Image) -> Array:
         return cv2.GaussianBlur(picture.astype(np.float32) + _BLACK, (0, 0), BLUR)
+
+    def tile(self, back: int, turned: bool) -> Array:
+        """One back as it is fitted, with a margin all round."""
+        top = (2 * back + turned) * _TILE[1]
+        return self._atlas[top : top + _TILE[1]]
 
     def fit(self, picture: Array, strips: list[Strip]) -> list[list[Fit]]:
         """For each strip, its likeliest few backs. `picture` has been `prepared`."""
@@ -71,7 +76,7 @@ class Fitter:
 
     def _search(self, picture: Array, strips: list[Strip]) -> tuple[Array, Array]:
         """Tries every back at every small shift from a few likely places, as three matrix products."""
-        anchors = [_anchors(strip, self._aspect) for strip in strips]
+        anchors = [_anchors(strip, self.aspect) for strip in strips]
         flat = [(strip, corners) for strip, some in zip(strips, anchors, strict=True) for corners in some]
         cuts, masks = (np.array(parts) for parts in zip(*(_cut(picture, *one) for one in flat), strict=True))
         error = np.zeros((len(flat), self._coarse.shape[2]), np.float32)

@@ -10,8 +10,9 @@ from referee.vision import geometry
 from referee.vision.backs import owners
 from referee.vision.backs.fitting import Fit, Fitter
 from referee.vision.backs.maps import STRIDE, BackMaps
-from referee.vision.backs.spreads import SeenCard, within
-from referee.vision.backs.strips import Strip, find_strips, inner_points, strip_of
+from referee.vision.backs.mending import Mender
+from referee.vision.backs.spreads import SeenCard
+from referee.vision.backs.strips import Strip
 
 TOO_TIGHT = "Spread this one a little more."
 UNCLEAR = "The cards can't be told apart here. Spread this one a little more, away from glare."
@@ -44,8 +45,8 @@ def judge(picture: Array, maps: BackMaps, fitter: Fitter, names: list[str]) -> l
 
 
 def weigh(picture: Array, maps: BackMaps, fitter: Fitter) -> list[Evidence]:
-    strips = find_strips(maps)
-    strips, choices = _joined(picture, maps, fitter, strips, fitter.fit(picture, strips))
+    cards = Mender(picture, maps, fitter).cards()
+    strips, choices = [card.strip for card in cards], [card.choice for card in cards]
     labels = _labels(strips, maps)
     inside = cv2.erode(labels, np.ones((3, 3), np.uint8)) == cv2.dilate(labels, np.ones((3, 3), np.uint8))
     edge = cv2.resize(np.where(maps.edge > 0.25, maps.edge, 0), labels.shape[::-1], interpolation=cv2.INTER_AREA)
@@ -85,7 +86,12 @@ def _doubt(evidence: Evidence) -> str | None:
         return CUT_OFF
     if evidence.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
-    if evidence.strip.heat < 0.35 or evidence.inner_edge > 12 or fit.misfit > 0.02 + 2 * evidence.usual_misfit:
+    if (
+        evidence.strip.peeled
+        or evidence.strip.heat < 0.35
+        or evidence.inner_edge > 12
+        or fit.misfit > 0.02 + 2 * evidence.usual_misfit
+    ):
         return UNCLEAR
     return WHOSE if evidence.choice.margin < 2 else None
 
@@ -95,54 +101,3 @@ def _labels(strips: list[Strip], maps: BackMaps) -> Array:
     for number, strip in enumerate(strips, 1):
         labels[strip.cells[:, 1], strip.cells[:, 0]] = number
     return labels
-
-
-def _joined(
-    picture: Array, maps: BackMaps, fitter: Fitter, strips: list[Strip], fits: list[list[Fit]]
-) -> tuple[list[Strip], list[owners.Choice]]:
-    """Joins the strips that turn out to be parts of one card, and fits those again."""
-    choices = owners.choose(fits)
-    host = list(range(len(strips)))
-    centers = np.array([choice.fit.corners.mean(0) for choice in choices])
-    for part in np.argsort([strip.heat for strip in strips]):
-        near = np.flatnonzero(np.hypot(*(centers - strips[part].points.mean(0)).T) < strips[part].width)
-        stronger = [other for other in near if strips[other].heat > strips[part].heat]
-        for other in sorted(stronger, key=lambda other: np.hypot(*(centers[other] - centers[part]))):
-            if _is_part_of(
-                picture, maps, fitter, (strips[part], choices[part].fit), (strips[other], choices[other].fit)
-            ):
-                host = [other if owner == part else owner for owner in host]
-                break
-    grown = sorted({owner for number, owner in enumerate(host) if owner != number})
-    if not grown:
-        return strips, choices
-    wholes = [
-        strip_of(np.vstack([one.cells for one, owner in zip(strips, host, strict=True) if owner == whole]), maps)
-        for whole in grown
-    ]
-    alone = [number for number, owner in enumerate(host) if owner == number and number not in grown]
-    return [strips[number] for number in alone] + wholes, owners.choose(
-        [fits[number] for number in alone] + fitter.fit(picture, wholes)
-    )
-
-
-def _is_part_of(
-    picture: Array, maps: BackMaps, fitter: Fitter, part: tuple[Strip, Fit], whole: tuple[Strip, Fit]
-) -> bool:
-    (strip, fit), (other, other_fit) = part, whole
-    if fit.back == other_fit.back and np.hypot(*(fit.corners.mean(0) - other_fit.corners.mean(0))) < 5:
-        return True
-    if within(strip.points, other_fit.corners, 1.06).mean() < 0.75 or _edge_between(maps, strip, other) > 0.3:
-        return False
-    return fitter.misfit_on(picture, other_fit, inner_points(strip, 200)) < 0.01 + 1.4 * max(
-        fit.misfit, other_fit.misfit
-    )
-
-
-def _edge_between(maps: BackMaps, one: Strip, other: Strip) -> float:
-    """How plainly an edge is drawn where two strips meet; 1 if they don't."""
-    first, second = np.nonzero(np.abs(one.cells[:, None] - other.cells).sum(2) == 1)
-    if not len(first):
-        return 1.0
-    columns, rows = (one.cells[first] + other.cells[second]).T
-    return float(np.mean([maps.edge[rows + down, columns + across] for down in (0, 1) for across in (0, 1)]))

@@ -30,11 +30,13 @@ class SeenSpread:
 
     def mapped(self, warp: Array) -> "SeenSpread":
         """The same spread in another picture."""
-        moved = (
-            {name: geometry.project(getattr(card, name), warp) for name in ("corners", "shows", "outline")}
-            for card in self.cards
-        )
-        return SeenSpread(tuple(replace(card, **places) for card, places in zip(self.cards, moved, strict=True)))
+        cards = []
+        for card in self.cards:
+            corners, shows, outline = (
+                geometry.project(points, warp) for points in (card.corners, card.shows, card.outline)
+            )
+            cards.append(SeenCard(card.owner, corners, shows, card.doubt, outline))
+        return SeenSpread(tuple(cards))
 
 
 def gather(cards: list[SeenCard]) -> list[SeenSpread]:

@@ -24,13 +24,13 @@ class Steadiness:
         self._steady = np.zeros(small.shape[:2], bool)
 
     def see(self, small: Image, t: float) -> None:
-        moved = _difference(small, self._resting) > _MOVED
-        moved = cv2.morphologyEx(moved.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+        differs = _difference(small, self._resting) > _MOVED
+        moved = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         cv2.copyTo(small, cv2.dilate(moved, np.ones((3, 3), np.uint8)), self._resting)
         self._moved_at[moved > 0] = t
 
     def windows(self, t: float, card_width: float, spreads: list[Array]) -> list[Window]:
-        """Each holds a change that is now at rest, with any known spread that it touches. `card_width` is a fraction."""
+        """Each holds a change now at rest, and any known spread that it touches. `card_width` is a fraction."""
         card = card_width * self._size[0]
         moving = (t - self._moved_at < _STILL_S).astype(np.uint8)
         # A plain sleeve moves only at its edges, so what lies between two moving edges is moving too.
@@ -59,7 +59,7 @@ class Steadiness:
         self._never_counted &= done == 0
 
     def _hull(self, points: Array) -> Array:
-        return cv2.convexHull(np.round(points * self._size).astype(np.int32))
+        return np.asarray(cv2.convexHull(np.round(points * self._size).astype(np.int32)))
 
 
 def _difference(one: Image, other: Image) -> Array:

@@ -20,6 +20,7 @@ class Strip:
     center: Array  # of the whole card
     width: float
     angle: float
+    peeled: bool = False  # told from its neighbours by the pattern, where the network saw no edge
 
     @property
     def points(self) -> Array:

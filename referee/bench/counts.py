@@ -1,0 +1,82 @@
+"""How exactly backs are counted in rendered photos, on patterns and tables that were never trained on."""
+
+import time
+from collections import Counter
+from statistics import median
+
+import numpy as np
+
+from referee.arrays import Image
+from referee.photo_count import PhotoCount
+from referee.rules.table import Player, Table
+from referee.tracking.report import Tally
+from referee.training.art.backs import draw_back
+from referee.training.art.folder import Artwork
+from referee.training.art.tables import draw_table
+from referee.training.spread_photos import THUMB_STEPS, SpreadRound, spread_round
+from referee.training.stock import UNSEEN_SEEDS, pick
+from referee.vision.backs.counter import BackCounter
+from referee.vision.backs.enrol import NoBack, enrol
+
+TIGHT_STEPS = (0.08, 0.33)
+_NEAR_COLOURS = (((190, 25, 35), (120, 20, 40)), ((25, 45, 120), (35, 85, 180)))
+
+
+class UnseenArt:
+    """Drawn artwork of unseen seeds, and whatever of an artwork folder its recipe kept out of training."""
+
+    def __init__(self, artwork: Artwork | None = None, left_out: tuple[str, ...] = ()) -> None:
+        backs, tables = (artwork.backs(), artwork.tables()) if artwork else ({}, {})
+        self._backs = [back for name, back in backs.items() if name.startswith(left_out)]
+        self._tables = [table for name, table in tables.items() if name.startswith(left_out)]
+
+    def round(self, seed: int, steps: tuple[float, float] = THUMB_STEPS, cards: int | None = None) -> SpreadRound:
+        """Four to six decks; in every third round, two are one pattern in near colours."""
+        rng = np.random.default_rng([7, seed])
+        seeds = iter(rng.integers(UNSEEN_SEEDS, 2 * UNSEEN_SEEDS, 100).tolist())
+        backs: list[Image] = []
+        if seed % 3 == 0:
+            pattern = next(seeds)
+            backs = [draw_back(pattern, ink) for ink in _NEAR_COLOURS[seed % 2]]
+        decks = rng.integers(4, 7)
+        while len(backs) < decks:
+            back = pick(rng, self._backs) if self._backs and rng.random() < 0.5 else draw_back(next(seeds))
+            if not any(back is other for other in backs):
+                backs.append(back)
+        table = pick(rng, self._tables) if self._tables and rng.random() < 0.5 else draw_table(next(seeds), (960, 540))
+        return spread_round(rng, {f"Deck {n}": back for n, back in enumerate(backs, 1)}, table, steps, cards)
+
+
+def count_round(rendered: SpreadRound) -> Tally:
+    backs = {name: enrol(picture) for name, picture in rendered.enrolment.items()}
+    counting = PhotoCount(Table(players=tuple(Player(name=name) for name in backs)), backs)
+    for photo in rendered.photos:
+        counting.add(photo)
+    return counting.tally()
+
+
+def count_figures(art: UnseenArt, seeds: range, steps: tuple[float, float] = THUMB_STEPS) -> dict[str, str]:
+    """A round whose backs can't be enrolled is neither exact nor sure."""
+    total: Counter[str] = Counter()
+    for seed in seeds:
+        rendered = art.round(seed, steps)
+        try:
+            tally = count_round(rendered)
+        except NoBack:
+            total["refused at enrolment"] += 1
+            continue
+        exact = tally.center == rendered.center
+        total.update({"exact": int(exact), "sure": int(tally.sure), "sure and wrong": int(tally.sure and not exact)})
+    return {name: f"{count} of {len(seeds)} rounds" for name, count in total.items()}
+
+
+def count_speed() -> dict[str, str]:
+    """One 1080p picture that holds 100 backs, finding their size included."""
+    rendered = next(one for seed in range(100) if len((one := UnseenArt().round(seed, cards=100)).photos) == 1)
+    counter = BackCounter({name: enrol(picture) for name, picture in rendered.enrolment.items()}, threads=2)
+    seconds = []
+    for _ in range(5):
+        start = time.perf_counter()
+        found = sum(len(spread.cards) for spread in counter.count(rendered.photos[0]))
+        seconds.append(time.perf_counter() - start)
+    return {"a 1080p picture of 100 backs": f"{median(seconds):.2f} s (median of five; {found} found)"}

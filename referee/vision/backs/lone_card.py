@@ -1,0 +1,103 @@
+"""Finds the one face-down card in a picture taken to enrol it."""
+
+import cv2
+import numpy as np
+
+from referee.arrays import Array, Image
+from referee.vision import detector, geometry, reader
+from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, draw_maps
+from referee.vision.reader import Reading
+
+_CARD_SHAPES = (1.36, 1.62)
+
+
+def find_lone_back(image: Image) -> tuple[Array | None, bool]:
+    """Its corners, and failing that, whether the picture shows a face instead."""
+    size = np.array(image.shape[1::-1])
+    margin = round(size.min() * 0.2)
+    rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    framed = cv2.copyMakeBorder(
+        image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=np.median(rim, axis=0).tolist()
+    )
+    backs, face_up = _candidates(framed, size)
+    rated = [(_merit(one, framed), _fills_a_back(framed, one.box.corners), one) for one in backs[:4]]
+    corners, fills = None, 0.0
+    if rated:
+        _, fills, best = max(rated, key=lambda rating: rating[0] * (0.05 + rating[1]) ** 2)
+        corners = reader.read_again(framed, [best])[0].box.corners - margin
+    elif face_up:
+        return None, True
+    if _CARD_SHAPES[0] < size.max() / size.min() < _CARD_SHAPES[1]:
+        if corners is None or fills < 0.6 or _is_printed_frame(corners, size):
+            return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
+    return None if corners is None else _snapped(image, corners), False
+
+
+def _candidates(framed: Image, size: Array) -> tuple[list[Reading], bool]:
+    boxes, width = [], size.min() * 0.85
+    while width > max(30, size.max() / 30):
+        boxes += detector.detect(framed, width)[:6]
+        width /= 1.35
+    readings = reader.read_boxes(framed, boxes)
+    faces = [one.box.corners for one in readings if one.kinds[0] * one.cards.max() > 0.9 and one.box.kind == "face"]
+    backs: list[Reading] = []
+    for one in sorted(readings, key=lambda one: -_merit(one, framed)):
+        corners, area = one.box.corners, geometry.area(one.box.corners)
+        likely = one.kinds[1] > 0.5 or (one.box.kind == "back" and one.box.score > 0.4 and one.kinds[0] < 0.5)
+        on_a_face = any(geometry.shared_area(corners, face) > 0.8 * area for face in faces)
+        again = any(
+            geometry.shared_area(corners, kept.box.corners) > 0.8 * max(area, geometry.area(kept.box.corners))
+            for kept in backs
+        )
+        if likely and not on_a_face and not again:
+            backs.append(one)
+    return backs, bool(faces)
+
+
+def _merit(reading: Reading, framed: Image) -> float:
+    box, middle = reading.box, np.array(framed.shape[1::-1]) / 2
+    likely = box.score * (1 if box.kind == "back" else 0.4) * (0.2 + reading.kinds[1])
+    return float(likely * box.width / (1 + np.hypot(*(box.center - middle)) / middle.max()))
+
+
+def _fills_a_back(image: Image, corners: Array) -> float:
+    """How nearly the box and the counter's back coincide; a medallion or a square of the pattern does badly."""
+    _, width, height, _ = geometry.pose(corners)
+    target = geometry.card_corners((56, 64), CARD_WIDTH, 0, float(np.clip(height / width, 1.2, 1.8)))
+    back = draw_maps(geometry.cut_upright(image, corners, target, (112, 128)), VIEWS[:1]).back
+    box = cv2.fillConvexPoly(np.zeros(back.shape, np.float32), np.round(target / STRIDE - 0.5).astype(np.int32), 1)
+    return float(np.minimum(back, box).sum() / np.maximum(back, box).sum()) * (1 if 1.2 < height / width < 1.8 else 0.5)
+
+
+def _is_printed_frame(corners: Array, size: Array) -> bool:
+    """In a picture that is all card, what is found is the frame printed on it: upright and evenly inset."""
+    insets = np.concatenate([corners.min(0), size - corners.max(0)]) / size.min()
+    upright = abs(np.sin(2 * geometry.pose(corners)[3])) < 0.06
+    off_center = np.abs(insets[:2] - insets[2:]).max()
+    return bool(upright and off_center < 0.04 and np.ptp(insets) < 0.06 and insets.max() < 0.16)
+
+
+def _snapped(image: Image, corners: Array) -> Array:
+    """Moves each side to the outermost sharp edge near it, so that a thin border is neither lost nor thickened."""
+    target = geometry.card_corners((70, 90), 100, 0)
+    cut = cv2.GaussianBlur(geometry.cut_upright(image, corners, target, (140, 180)).astype(np.float32), (0, 0), 0.7)
+    moved = target.copy()
+    for side in range(4):  # top, right, bottom, left: each is turned to the top, where it lies at row 20
+        band = np.rot90(cut, side)[12:28, 28:-28]
+        depths = [_outer_edge(half.mean(1)) for half in np.array_split(band, 2, axis=1)]
+        slope = np.clip(depths[1] - depths[0], -1.5, 1.5) if abs(depths[1] - depths[0]) < 2.5 else 0
+        depth = np.mean(depths) if abs(depths[1] - depths[0]) < 2.5 else min(depths, key=abs)
+        axis, inward = ((1, 1), (0, -1), (1, -1), (0, 1))[side]
+        moved[side, axis] += inward * (depth - slope)
+        moved[(side + 1) % 4, axis] += inward * (depth + slope)
+    return geometry.project(moved, geometry.warp_between(target, corners))
+
+
+def _outer_edge(profile: Array) -> float:
+    """How far inside the middle of the profile the first sharp step lies."""
+    steps = np.linalg.norm(np.diff(profile, axis=0), axis=1)
+    for row in range(1, len(steps) - 3):
+        before, here, after = steps[row - 1 : row + 2]
+        if here >= max(before, after, 0.45 * steps.max(), 4):
+            return float(row + 1 - len(profile) / 2 + (after - before) / (2 * (2 * here - before - after) + 1e-6))
+    return 0.0

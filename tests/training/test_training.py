@@ -1,0 +1,93 @@
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from referee.errors import BadFile
+from referee.resources import bundled
+from referee.training.art.backs import draw_back
+from referee.training.art.deck import DeckStyle
+from referee.training.art.folder import Artwork
+from referee.training.recipe import load_recipe
+from referee.training.stock import gather_stock
+from referee.training.tiles.counter import counter_tile
+from referee.training.tiles.detector import detector_tile
+from referee.training.tiles.reader import reader_tile
+from referee.vision import geometry
+from referee.vision.models import Model, load_model, sigmoid, softmax
+
+
+@pytest.fixture(scope="module")
+def stock():
+    return gather_stock(None, (), variety=4)
+
+
+def test_a_seed_draws_the_same_card_and_another_seed_another():
+    assert np.array_equal(DeckStyle(5).face("QH"), DeckStyle(5).face("QH"))
+    assert not np.array_equal(DeckStyle(5).face("QH"), DeckStyle(6).face("QH"))
+    assert np.array_equal(draw_back(5), draw_back(5)) and not np.array_equal(draw_back(5), draw_back(6))
+
+
+def test_reader_tiles_carry_the_name_that_the_bundled_reader_gives(stock):
+    rng = np.random.default_rng(0)
+    tiles = [tile for _ in range(80) if (tile := reader_tile(stock, rng))["kind"] == 0 and tile["clear"] == 1]
+    ranks, suits = load_model("reader")(np.stack([tile["image"] for tile in tiles]))[:2]
+    named = softmax(suits).argmax(1) * 13 + softmax(ranks).argmax(1)
+    assert len(tiles) > 30 and np.mean(named == [tile["card"] for tile in tiles]) > 0.9
+
+
+def test_detector_tiles_box_only_cards_that_are_mostly_inside(stock):
+    rng = np.random.default_rng(0)
+    boxes = np.vstack([detector_tile(stock, rng)["boxes"] for _ in range(20)])
+    boxes = boxes[boxes[:, 0] >= 0]
+    assert len(boxes) > 20
+    for _, x, y, long, short, angle in boxes:
+        corners = geometry.card_corners((x, y), long, angle, short / long)
+        assert long >= short and geometry.shared_area(corners, geometry.UNIT_SQUARE + 0.5) > 0.65 * long * short
+
+
+def test_counter_tiles_mark_the_backs_that_the_bundled_counter_sees(stock):
+    rng = np.random.default_rng(0)
+    tiles = [counter_tile(stock, rng) for _ in range(12)]
+    seen = sigmoid(load_model("counter")(np.stack([tile["image"] for tile in tiles]))[0][:, 0]) > 0.5
+    marked = np.stack([tile["mask"] for tile in tiles]) > 0.5
+    assert (seen & marked).sum() / (seen | marked).sum() > 0.8
+
+
+def test_what_is_left_out_is_not_read(tmp_path):
+    for deck in ("kept", "spare"):
+        (tmp_path / "faces" / deck).mkdir(parents=True)
+        Image.fromarray(DeckStyle(1).face("AS")).save(tmp_path / "faces" / deck / "AS.png")
+    assert list(Artwork(tmp_path, ("spa",)).decks()) == ["kept"]
+    with pytest.raises(BadFile, match="has no faces/"):
+        Artwork(tmp_path / "faces")
+
+
+def test_the_recipe_loads_and_a_typo_in_one_is_named(tmp_path):
+    assert "neoclassical" in load_recipe(bundled("models").parent / "datasets" / "recipe.toml").leave_out
+    (tmp_path / "recipe.toml").write_text("reader_minuets = 3")
+    with pytest.raises(BadFile, match="reader_minuets"):
+        load_recipe(tmp_path / "recipe.toml")
+
+
+@pytest.mark.skipif(not (find_spec("torch") and find_spec("ultralytics")), reason="needs the train extra")
+@pytest.mark.parametrize("model", ["detector", "reader", "counter"])
+def test_training_resumes_and_exports(model, stock, tmp_path):
+    import torch
+
+    from referee.training.nets import loop
+
+    steps = []
+    for _ in range(2):
+        spent = torch.load(tmp_path / "saved.pt")["spent"] if steps else 0
+        run = loop.Run(model, (spent + 0.01) / 60, tmp_path / "saved.pt")
+        network = loop.train(run, loop.tiles_for(model, stock, None), lambda *_: None)
+        steps.append(torch.load(run.checkpoint)["step"])
+    assert steps == [1, 2]
+    loop.export(network, tmp_path / "model.onnx")
+    picture = np.zeros((1, *network.example_wh[::-1], 3), np.uint8)
+    shapes = [
+        [output.shape for output in one(picture)] for one in (Model(tmp_path / "model.onnx", 1), load_model(model))
+    ]
+    assert shapes[0] == shapes[1]

@@ -1,0 +1,121 @@
+import cv2
+import numpy as np
+import pytest
+
+from referee.bench.photos import labelled, marks
+from referee.errors import RefereeError
+from referee.training.art.tables import draw_table
+from referee.vision import teach
+from referee.vision.checks import check_picture
+from referee.vision.faces import FaceFinder
+from referee.vision.labels import RANKS
+from tests.vision.pictures import RED, back, face, picture
+
+HAND = ["AS", "10H", "QC", "6D"]
+
+
+def hand(width, size_wh=(960, 540)):
+    return picture(
+        [(face(card), width * (1 + 1.6 * n), size_wh[1] / 2, 0.7 * n) for n, card in enumerate(HAND)], size_wh, width
+    )
+
+
+def names(image):
+    return sorted(one.card or "?" for one in FaceFinder().read_photo(image))
+
+
+@pytest.mark.parametrize("width", [45, 80, 140])
+def test_cards_are_read_at_any_size(width):
+    assert names(hand(width)) == sorted(HAND)
+
+
+def test_one_card_that_fills_the_photo_is_one_card():
+    assert names(picture([(face("8C"), 450, 600, 0.05)], (900, 1200), width=720)) == ["8C"]
+
+
+def test_corners_are_the_cards_own():
+    (seen,) = FaceFinder().read_photo(picture([(face("KD"), 300, 200, 0)]))
+    assert np.allclose([seen.box.corners.min(0), seen.box.corners.max(0)], [(255, 137), (345, 263)], atol=4)
+
+
+def test_backs_and_jokers_are_called_so():
+    assert names(picture([(back(RED), 200, 240, 0.2), (face("JOKER1"), 420, 240, -0.3)])) == ["back", "joker"]
+
+
+def test_only_the_top_of_a_pile_is_named():
+    pile = [(face("5D"), 300, 230, -0.3), (face("6D"), 315, 245, 0.25), (face("7D"), 330, 235, 0)]
+    assert [name for name in names(picture(pile)) if name != "?"] == ["7D"]
+
+
+@pytest.mark.parametrize("seed", range(1_000_000, 1_000_005))
+def test_an_empty_table_has_no_cards(seed):
+    assert names(draw_table(seed, (480, 360))) == []
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 900), (40, 40)])
+def test_odd_sizes_have_no_cards(size):
+    assert names(np.full((*size, 3), 128, np.uint8)) == []
+
+
+def test_dim_orange_light_changes_nothing():
+    assert names((hand(90) * (0.45, 0.33, 0.2)).astype(np.uint8)) == sorted(HAND)
+
+
+def test_real_photos_are_read(shared):
+    finder = FaceFinder(threads=2)
+    results = [marks(finder.read_photo(image), label) for image, label in labelled(shared / "real" / "eval")]
+    right, top, wrong, named = (sum(result[key] for result in results) for key in ("right", "top", "wrong", "named"))
+    assert right >= 0.995 * top and wrong <= 0.002 * named
+
+
+def with_glare(image):
+    y, x = np.mgrid[: image.shape[0], : image.shape[1]]
+    spot = np.minimum(1.6 * np.exp(-((x - 780) ** 2 + (y - 120) ** 2) / 90**2), 1)[..., None]
+    return (image * (1 - spot) + 255 * spot).astype(np.uint8)
+
+
+@pytest.mark.parametrize(
+    ("image", "kinds"),
+    [
+        (lambda: hand(90), []),
+        (lambda: hand(36), ["small"]),
+        (lambda: cv2.GaussianBlur(hand(90), (0, 0), 2.2), ["focus"]),
+        (lambda: hand(90) // 6, ["dark"]),
+        (lambda: with_glare(hand(90)), ["glare"]),
+        (lambda: picture([]), ["no_cards"]),
+    ],
+)
+def test_the_set_up_check_names_what_is_wrong(image, kinds):
+    assert [advice.kind for advice in check_picture(image()).advice] == kinds
+
+
+@pytest.fixture
+def taught(tmp_path):
+    teach.use_taught(tmp_path)
+    yield tmp_path
+    teach.use_taught(None)
+
+
+def row(arts):
+    return picture([(art, 70 + 100 * n, 110 + 3 * n, 0.02) for n, art in enumerate(arts)], (1360, 260), width=85)
+
+
+def test_a_taught_card_is_named_by_its_place_in_the_row(taught):
+    # This deck's king carries another deck's queen, so only teaching can make it a king.
+    odd_king = face("QH", deck=1_000_003)
+    alone = picture([(odd_king, 300, 240, 2.0)], table=(30, 90, 50))
+    lesson = teach.teach(row([*(face(rank + "H") for rank in RANKS[:-1]), odd_king]), taught)
+    assert lesson.taught == tuple(rank + "H" for rank in RANKS)
+    assert names(alone) == ["KH"]
+    assert names(hand(90)) == sorted(HAND)
+    teach.forget(taught)
+    assert names(alone) == ["QH"]
+
+
+def test_a_row_that_is_short_or_shuffled_teaches_nothing(taught):
+    hearts = [face(rank + "H") for rank in RANKS]
+    with pytest.raises(RefereeError, match="12 cards, not 13"):
+        teach.teach(row(hearts[:12]), taught)
+    with pytest.raises(RefereeError, match="in order"):
+        teach.teach(row(hearts[5:] + hearts[:5]), taught)
+    assert not list(taught.iterdir())
