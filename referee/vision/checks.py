@@ -77,7 +77,8 @@ def _light_and_focus(image: Image, sightings: list[CardSighting]) -> list[Advice
     prints = [geometry.cut_upright(image, one.box.corners, whole, (100, 140))[6:-6, 6:-6, 1] for one in faces]
     if np.median([np.percentile(one, 90) for one in prints]) < _DARKEST_PAPER:
         return [Advice("dark", "The cards are too dark to read well. Add a lamp.")]
-    if np.median([_edge_width(one) for one in prints]) / 100 > _SOFTEST_EDGE:
+    large_enough = np.median([one.box.width for one in faces]) >= NARROWEST_PX  # small cards always look soft
+    if large_enough and np.median([_edge_width(one) for one in prints]) / 100 > _SOFTEST_EDGE:
         return [Advice("focus", "The picture is out of focus. Refocus the camera, and wipe its lens.")]
     return []
 

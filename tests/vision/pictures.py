@@ -19,7 +19,7 @@ def face(card, deck=1_000_001):
 
 
 @cache
-def back(ink, pattern=1_000_004):
+def back(ink, pattern=1_000_001):
     return draw_back(pattern, ink)
 
 

@@ -6,13 +6,10 @@ import cv2
 import numpy as np
 
 from referee.arrays import Array
-from referee.vision import geometry
-from referee.vision.backs import owners
 from referee.vision.backs.fitting import Fit, Fitter
 from referee.vision.backs.maps import STRIDE, BackMaps
-from referee.vision.backs.mending import Mender
+from referee.vision.backs.mending import Fitted, Mender
 from referee.vision.backs.spreads import SeenCard
-from referee.vision.backs.strips import Strip
 
 TOO_TIGHT = "Spread this one a little more."
 UNCLEAR = "The cards can't be told apart here. Spread this one a little more, away from glare."
@@ -23,81 +20,56 @@ CUT_OFF = "This spread runs out of the picture. Move it in."
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    strip: Strip
-    choice: owners.Choice
+    card: Fitted
     usual_misfit: float  # of the other cards of its deck, for their contrast
-    showing: float  # the share of the card
-    inner_edge: float  # pixels of edge drawn inside the strip
-    slivers: float  # cells of uncounted card beside it
-    cut_off: bool
+    inner_edge: float  # pixels of edge that the network drew inside the strip
+    slivers: float  # cells beside it that the network took for a card too hidden to count
+    strays: float  # cells of back beside it that lie outside every counted card
 
 
 def judge(picture: Array, maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
-    cards = []
-    for evidence in weigh(picture, maps, fitter):
-        fit, known = evidence.choice.fit, _is_enrolled(evidence)
-        if known or _is_card_anyway(evidence):
-            doubt = _doubt(evidence) if known else UNKNOWN
-            cards.append(
-                SeenCard(names[fit.back] if known else None, fit.corners, evidence.strip.points, doubt, fit.corners)
-            )
-    return cards
+    seen = []
+    for evidence in weigh(Mender(picture, maps, fitter).cards(), maps):
+        card = evidence.card
+        owner, doubt = (names[card.fit.back], _doubt(evidence)) if card.is_enrolled else (None, UNKNOWN)
+        seen.append(SeenCard(owner, card.fit.corners, card.strip.points, doubt, card.fit.corners))
+    return seen
 
 
-def weigh(picture: Array, maps: BackMaps, fitter: Fitter) -> list[Evidence]:
-    cards = Mender(picture, maps, fitter).cards()
-    strips, choices = [card.strip for card in cards], [card.choice for card in cards]
-    labels = _labels(strips, maps)
-    inside = cv2.erode(labels, np.ones((3, 3), np.uint8)) == cv2.dilate(labels, np.ones((3, 3), np.uint8))
+def weigh(cards: list[Fitted], maps: BackMaps) -> list[Evidence]:
+    labels, covered = np.zeros(maps.back.shape, np.uint16), np.zeros(maps.back.shape, np.uint8)
+    for number, card in enumerate(cards, 1):
+        labels[card.strip.cells[:, 1], card.strip.cells[:, 0]] = number
+        cv2.fillConvexPoly(covered, np.round(card.fit.corners / STRIDE - 0.5).astype(np.int32), 1)
+    beside = np.where(labels > 0, labels, cv2.dilate(labels, np.ones((13, 13), np.uint8)))
+
+    def each(values: Array) -> list[float]:
+        return [float(total) for total in np.bincount(beside.ravel(), values.ravel(), len(cards) + 1)[1:]]
+
+    square = np.ones((3, 3), np.uint8)
+    inside = (cv2.erode(labels, square) == cv2.dilate(labels, square)) & (labels > 0)
     edge = cv2.resize(np.where(maps.edge > 0.25, maps.edge, 0), labels.shape[::-1], interpolation=cv2.INTER_AREA)
-    inner_edges = np.bincount(labels[inside], edge[inside], len(strips) + 1)[1:] * STRIDE * 2
-    uncounted = np.maximum(np.where(maps.sliver > 0.3, maps.sliver, 0), (maps.back > 0.6) & (labels == 0))
-    beside = np.where(labels > 0, labels, cv2.dilate(labels, np.ones((7, 7), np.uint8)))
-    slivers = np.bincount(beside.ravel(), uncounted.ravel(), len(strips) + 1)[1:]
-    ratios = np.array([choice.fit.misfit / _misfit_scale(choice.fit) for choice in choices])
-    decks = np.array([choice.fit.back for choice in choices])
-    evidence = []
-    for strip, choice, inner_edge, sliver in zip(strips, choices, inner_edges, slivers, strict=True):
-        fit = choice.fit
-        peers = ratios[decks == fit.back]
-        usual = float(np.median(peers if len(peers) >= 4 else ratios)) * _misfit_scale(fit)
-        showing = len(strip.cells) * STRIDE**2 / geometry.area(fit.corners)
-        cut_off = strip.points.min() < STRIDE or (strip.points.max(0) > np.array(picture.shape[1::-1]) - STRIDE).any()
-        evidence.append(Evidence(strip, choice, usual, showing, float(inner_edge), float(sliver), bool(cut_off)))
-    return evidence
+    inner_edges = each(edge * inside * STRIDE * 2)
+    slivers = each(np.where(maps.sliver > 0.3, maps.sliver, 0))
+    strays = each((maps.back > 0.5) & (cv2.dilate(covered, square) == 0))
+    ratios = np.array([card.fit.misfit / _misfit_scale(card.fit) for card in cards])
+    decks = np.array([card.fit.back for card in cards])
+    usual = []
+    for card in cards:
+        peers = ratios[decks == card.fit.back]
+        usual.append(float(np.median(peers if len(peers) >= 4 else ratios)) * _misfit_scale(card.fit))
+    return [Evidence(*parts) for parts in zip(cards, usual, inner_edges, slivers, strays, strict=True)]
 
 
 def _misfit_scale(fit: Fit) -> float:
     return 0.1 + fit.contrast
 
 
-def _is_enrolled(evidence: Evidence) -> bool:
-    fit = evidence.choice.fit
-    return fit.misfit < 0.07 + 0.75 * fit.contrast and evidence.choice.odd_light < 7
-
-
-def _is_card_anyway(evidence: Evidence) -> bool:
-    return evidence.strip.heat > 0.4
-
-
 def _doubt(evidence: Evidence) -> str | None:
-    fit = evidence.choice.fit
-    if evidence.cut_off:
-        return CUT_OFF
-    if evidence.showing < 0.16 or evidence.slivers > 4:
+    card = evidence.card
+    if card.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
-    if (
-        evidence.strip.peeled
-        or evidence.strip.heat < 0.35
-        or evidence.inner_edge > 12
-        or fit.misfit > 0.02 + 2 * evidence.usual_misfit
-    ):
+    badly_fitted = card.fit.misfit > 0.02 + 2 * evidence.usual_misfit
+    if card.strip.peeled or card.strip.heat < 0.35 or evidence.inner_edge > 12 or evidence.strays > 8 or badly_fitted:
         return UNCLEAR
-    return WHOSE if evidence.choice.margin < 2 else None
-
-
-def _labels(strips: list[Strip], maps: BackMaps) -> Array:
-    labels = np.zeros(maps.back.shape, np.uint16)
-    for number, strip in enumerate(strips, 1):
-        labels[strip.cells[:, 1], strip.cells[:, 0]] = number
-    return labels
+    return WHOSE if card.choice.margin < 2 else None

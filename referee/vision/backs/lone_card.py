@@ -27,9 +27,9 @@ def find_lone_back(image: Image) -> tuple[Array | None, bool]:
         corners = reader.read_again(framed, [best])[0].box.corners - margin
     elif face_up:
         return None, True
-    if _CARD_SHAPES[0] < size.max() / size.min() < _CARD_SHAPES[1]:
-        if corners is None or fills < 0.6 or _is_printed_frame(corners, size):
-            return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
+    card_shaped = _CARD_SHAPES[0] < size.max() / size.min() < _CARD_SHAPES[1]
+    if card_shaped and (corners is None or fills < 0.6 or _is_printed_frame(corners, size)):
+        return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
     return None if corners is None else _snapped(image, corners), False
 
 

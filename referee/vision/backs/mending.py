@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from referee.arrays import Array
+from referee.vision import geometry
 from referee.vision.backs import owners
 from referee.vision.backs.fitting import Fit, Fitter
-from referee.vision.backs.maps import BackMaps
+from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
 from referee.vision.backs.peeling import peel
 from referee.vision.backs.spreads import within
 from referee.vision.backs.strips import Strip, find_strips, inner_points, strip_of
@@ -26,13 +28,31 @@ class Fitted:
     def fit(self) -> Fit:
         return self.choice.fit
 
+    @property
+    def showing(self) -> float:
+        """The share of the card."""
+        return len(self.strip.cells) * STRIDE**2 / (self.strip.width**2 * geometry.ASPECT)
+
+    @property
+    def is_enrolled(self) -> bool:
+        return self.fit.misfit < 0.07 + 0.75 * self.fit.contrast and self.choice.odd_light < 7
+
 
 class Mender:
     def __init__(self, picture: Array, maps: BackMaps, fitter: Fitter) -> None:
         self._picture, self._maps, self._fitter = picture, maps, fitter
 
     def cards(self) -> list[Fitted]:
-        return self._divided(self._joined(self._with([], find_strips(self._maps))))
+        cards = self._divided(self._joined(self._with([], find_strips(self._maps))))
+        cards = [card for card in cards if not _is_scrap(card)]
+        enrolled = [card for card in cards if card.is_enrolled]
+        return [
+            card
+            for card in cards
+            if _is_whole_card(card)
+            or _lies_under_another(card, enrolled if not card.is_enrolled else cards)
+            or (card.is_enrolled and card.strip.heat > 0.4)
+        ]
 
     def _with(self, kept: list[Fitted], new: list[Strip]) -> list[Fitted]:
         strips = [one.strip for one in kept] + new
@@ -105,6 +125,30 @@ class Mender:
 
     def _union(self, cards: list[Fitted]) -> Strip:
         return strip_of(np.vstack([card.strip.cells for card in cards]), self._maps)
+
+
+def _is_scrap(card: Fitted) -> bool:
+    """A corner that sticks out of a ribbon, or a fleck of the table."""
+    if card.strip.peeled:
+        return card.showing < 0.07
+    return (
+        card.showing < 0.07
+        or card.showing * card.strip.heat < 0.045
+        or (not card.is_enrolled and card.strip.heat < 0.4)
+    )
+
+
+def _is_whole_card(card: Fitted) -> bool:
+    """Chips, coasters and phones have other shapes."""
+    _, sides, _ = cv2.minAreaRect(card.strip.points.astype(np.float32))
+    short, long = np.sort(sides) + STRIDE / 2
+    fills = len(card.strip.cells) * STRIDE**2 / (short * long)
+    return bool(fills > 0.86 and 1.2 < long / short < 1.75 and 0.8 < short / CARD_WIDTH < 1.3)
+
+
+def _lies_under_another(card: Fitted, others: list[Fitted]) -> bool:
+    near = (other for other in others if other is not card)
+    return any(geometry.shared_area(card.fit.corners, other.fit.corners) > 0.15 * CARD_WIDTH**2 for other in near)
 
 
 def _fits_badly(card: Fitted) -> bool:

@@ -23,10 +23,11 @@ class SeenCard:
 @dataclass(frozen=True, eq=False)
 class SeenSpread:
     cards: tuple[SeenCard, ...]
+    trouble: str | None = None  # a doubt about the whole, not about one card
 
     @property
     def doubt(self) -> str | None:
-        return next((card.doubt for card in self.cards if card.doubt), None)
+        return next((card.doubt for card in self.cards if card.doubt), self.trouble)
 
     def mapped(self, warp: Array) -> "SeenSpread":
         """The same spread in another picture."""
@@ -36,7 +37,7 @@ class SeenSpread:
                 geometry.project(points, warp) for points in (card.corners, card.shows, card.outline)
             )
             cards.append(SeenCard(card.owner, corners, shows, card.doubt, outline))
-        return SeenSpread(tuple(cards))
+        return SeenSpread(tuple(cards), self.trouble)
 
 
 def gather(cards: list[SeenCard]) -> list[SeenSpread]:

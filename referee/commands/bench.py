@@ -1,0 +1,93 @@
+"""`referee bench`"""
+
+import json
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.commands.terminal import note, print_table
+from referee.errors import RefereeError, require_file
+from referee.resources import bundled
+
+Figures = dict[str, str]
+
+
+class Part(StrEnum):
+    speed = "speed"
+    live = "live"
+    phones = "phones"
+    growth = "growth"
+    long_game = "long-game"
+    rounds = "rounds"
+    cameras = "cameras"
+    counts = "counts"
+    count_speed = "count-speed"
+    cascades = "cascades"
+    photos = "photos"
+    teaching = "teaching"
+
+
+def bench(
+    parts: Annotated[
+        list[Part] | None, typer.Argument(help="What to measure. By default: speed, live and count-speed.")
+    ] = None,
+    video: Annotated[Path | None, typer.Option(help="The clip to time, with --table. By default, the demo.")] = None,
+    table: Annotated[Path | None, typer.Option(help="That clip's table file.")] = None,
+    photos: Annotated[Path | None, typer.Option(help="Labelled real photos, for photos and cascades.")] = None,
+    art: Annotated[Path | None, typer.Option(help="An artwork folder, for counts and teaching.")] = None,
+    recipe: Annotated[
+        Path | None, typer.Option(help="The recipe that says what of --art was never trained on.")
+    ] = None,
+    rounds: Annotated[
+        int | None, typer.Option(min=1, help="How many to simulate. By default 20, or 100 for counts.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Measure speed, memory and accuracy. Timings mean little unless the machine is otherwise idle."""
+    from referee.bench import counts, live, long_game, phones, speed, teaching
+    from referee.bench import photos as real_photos
+    from referee.bench import rounds as simulated
+    from referee.training.art.folder import Artwork
+    from referee.training.recipe import load_recipe
+
+    chosen = parts or [Part.speed, Part.live, Part.count_speed]
+    if (video is None) != (table is None) or (art is None) != (recipe is None):
+        raise RefereeError("--video goes with --table, and --art with --recipe")
+    if photos is None and {Part.photos, Part.cascades} & set(chosen):
+        raise RefereeError("measuring photos or cascades needs --photos")
+    clip = (video or bundled("demo") / "round.mp4", table or bundled("demo") / "table.toml")
+    for file in clip:
+        require_file(file)
+    artwork, left_out = Artwork(art) if art else None, load_recipe(recipe).leave_out if recipe else ()
+    usual_camera, *other_cameras = simulated.CAMERAS.items()
+
+    def count_figures() -> Figures:
+        unseen, seeds = counts.UnseenArt(artwork, left_out), range(rounds or 100)
+        tight = counts.count_figures(unseen, seeds[: max(1, len(seeds) // 2)], counts.TIGHT_STEPS)
+        return counts.count_figures(unseen, seeds) | {f"tight spreads, {name}": text for name, text in tight.items()}
+
+    measures: dict[Part, Callable[[], Figures]] = {
+        Part.speed: lambda: speed.speed_figures(*clip),
+        Part.live: lambda: live.live_figures(*clip),
+        Part.phones: lambda: phones.phone_figures(*clip),
+        Part.growth: lambda: speed.growth_figures(*clip),
+        Part.long_game: lambda: long_game.long_game_figures(*clip),
+        Part.rounds: lambda: simulated.round_figures(range(rounds or 20), dict([usual_camera])),
+        Part.cameras: lambda: simulated.round_figures(range(rounds or 20), dict(other_cameras)),
+        Part.counts: count_figures,
+        Part.count_speed: counts.count_speed,
+        Part.cascades: lambda: counts.cascade_figures(photos or Path()),
+        Part.photos: lambda: real_photos.face_figures(photos or Path()),
+        Part.teaching: lambda: teaching.teaching_figures(teaching.unseen_deck(artwork, left_out)),
+    }
+    results = {}
+    for part in chosen:
+        note(f"Measuring: {part}")
+        results[str(part)] = measures[part]()
+        if not as_json:
+            print_table(("What", "Figure"), results[str(part)].items(), str(part))
+    if as_json:
+        print(json.dumps(results))
