@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from referee.commands import analyze, cameras, count, read, serve, simulate, train
+from referee.commands import analyze, bench, cameras, count, read, serve, simulate, train
 from referee.errors import RefereeError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(read.read)
 app.command()(count.count)
 app.command()(simulate.simulate)
 app.command()(train.train)
+app.command()(bench.bench)
 
 
 def main() -> None:
