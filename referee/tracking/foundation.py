@@ -66,8 +66,9 @@ class Foundation:
     def unsettled(self) -> bool:
         if self._absences or not self.spells:
             return True
-        spell = self.spells[-1]
-        if spell.plain_looks >= 2 and spell.confidence > 0.95 and self.story().top == self.story().base == spell.card:
+        spell, story = self.spells[-1], self.story()
+        expected = story.top == spell.card and all(laid.kind == "legal" for laid in story.stack[-2:])
+        if expected and spell.plain_looks >= 2 and spell.confidence > 0.95:
             return False  # it is the card that the rules expect, so two looks are enough
         return not spell.settled
 
@@ -97,7 +98,7 @@ class Foundation:
         index = len(self.spells) - 1
         news = True
         if self.spells and self.spells[index].continued_by(seen, look.stirred):
-            news = self.unsettled
+            news = self.unsettled or self.spells[index].plain_looks < 4
             self.spells[index].add(t, seen)
         else:
             self.spells.append(Spell(t, min(self._hidden_since, t), seen))
@@ -116,6 +117,11 @@ class Foundation:
         self._absences += 1
         if self._absences >= _LOOKS_TO_VANISH:
             self.depart(t, turned_over)
+
+    def glance(self, look: Look) -> None:
+        """A look that showed neither a card nor the bare table."""
+        self._note_stir(look)
+        self._absences = 0
 
     def depart(self, t: float, turned_over: bool = False) -> None:
         self.departure = Departure(min(self._hidden_since, t), t, turned_over)

@@ -132,6 +132,8 @@ def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, tur
     cost = misfits[JOKER if top.joker else top.card]
     if top.pose and not spell.slid and not spell.pose.same_as(top.pose):
         cost += nudged if spell.pose.nudged_from(top.pose) else turned
+        if top.spell and spell.pose.same_as(top.spell.pose):  # turned and turned back? More likely it was covered
+            cost += _TURNED
     better = top.spell is None or spell.worth - misfits[top.card] > top.spell.worth - top.spell.misfit(top.card)
     kind: Kind = "legal" if top.kind == "unseen" else top.kind
     again = replace(top, kind=kind, pose=spell.pose, spell=spell if better else top.spell)
@@ -143,6 +145,8 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     cost = story.cost + (0 if evidence.hands or not story.stack or since < spell.hidden_since else _NO_HAND)
     if any(laid.pose and spell.pose.same_as(laid.pose) for laid in story.stack[-2:]) and not spell.slid:
         cost += _SAME_POSE * (1 if evidence.hands else 2)
+    if any(laid.card == spell.card and laid.pose and spell.pose.same_as(laid.pose) for laid in story.lifted[-1:]):
+        cost += 2 * _SAME_POSE
     if story.stack and story.stack[-1].kind == "foul":
         cost += _BURYING
 

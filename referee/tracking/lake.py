@@ -71,7 +71,11 @@ class Lake:
                 changed |= pile.see(t, seen, look)
         for pile in self.open:
             own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
-            if own and own.open_view and pile not in tops:
+            if own is None or pile in tops:
+                continue
+            if not own.open_view:
+                pile.glance(own)
+            else:
                 pile.miss(t, own, any(seen.face_down and seen.clear > 0.5 for seen in own.cards))
                 changed |= pile.departure is not None
         return self._sort_out(t) or changed

@@ -12,7 +12,7 @@ from referee.tracking.history import Laid
 from referee.tracking.visits import Visit, Visits
 
 _REACH = 1.7  # card widths from a card to any hand that may have laid it
-_NOBODY = 5.5  # costs, as in history
+_NOBODY = 5.0  # costs, as in history
 _VISIT_USED_TWICE = 4.0
 _OUT_OF_ORDER = 3.0
 _CARD_PLAYED_TWICE = 7.0
@@ -137,10 +137,10 @@ class Owners:
     def _options(self, deed: Deed) -> list[tuple[Visit, float]]:
         since, until = deed.between
         options = []
-        for visit in self._visits.near(deed.laid.place, _REACH, since - 0.05, until + 0.04):
+        for visit in self._visits.near(deed.laid.place, _REACH, since + 0.01, until + 0.04):
             spread = 0.42 + 0.3 * visit.tangled
             cost = (abs(visit.place - deed.laid.place) / spread) ** 2 / 2 + 0.5 * visit.tangled
-            cost += 3.0 * max(0.0, 1 - visit.seconds / 0.25)  # a hand on its way elsewhere
+            cost += 2.4 * max(0.0, 1 - visit.seconds / 0.2)  # a hand on its way elsewhere
             if cost < _NOBODY:
                 options.append((visit, cost))
         likely = [visit for visit, cost in options if cost < 2.5]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from referee.arrays import Array
-from referee.rules.cards import DECK
+from referee.rules.cards import DECK, is_red
 from referee.vision.watch.observations import Seen
 
 JOKER = "joker"
@@ -17,9 +17,9 @@ READINGS = (*DECK, JOKER)
 _INDEX = {card: index for index, card in enumerate(READINGS)}
 
 # Costs are negative logarithms of odds. These say how dear it is to disbelieve a spell.
-_WORTH_OF_A_LOOK = 4.5
+_WORTH_OF_A_LOOK = 6.0
 _WORTH_OF_GLIMPSES = 1.8  # less than any play costs: a card under a hand may only be hovering
-_MOST_WORTH = 17.0
+_MOST_WORTH = 20.0
 _NEAR_MISS = 11.0  # a sure reading can still be one pip or one suit out, and the same in every frame
 _SHARPEN = 1.4
 _MAX_LOOKS = 8
@@ -43,7 +43,7 @@ class Pose:
 
 def is_plain(seen: Seen) -> bool:
     """A whole card that no hand is near. Anything less is a glimpse."""
-    return not seen.touched and seen.clear > 0.5
+    return not seen.touched and seen.clear > 0.4
 
 
 def likeliest(probabilities: Array) -> str:
@@ -70,7 +70,7 @@ class Spell:
             self._best_glimpse = max(self._best_glimpse, seen.clear)
         else:
             self._free_looks += 1
-            self._free_clearness += seen.clear ** (1 if is_plain(seen) else 2)
+            self._free_clearness += seen.clear
         if is_plain(seen):
             self.plain_looks += 1
         if is_plain(seen) or (seen.clear > 0.5 and not self.plain_looks):
@@ -98,7 +98,7 @@ class Spell:
     @property
     def settled(self) -> bool:
         """Further looks would teach nothing."""
-        return self.beyond_doubt or self._free_looks >= _MAX_LOOKS
+        return (self.beyond_doubt and self.confidence > 0.95) or self._free_looks >= _MAX_LOOKS
 
     def candidates(self) -> list[str]:
         likely = np.argsort(-self._sum)[:3]
@@ -108,7 +108,9 @@ class Spell:
         """The cost of claiming that this was `card`."""
         cost = _SHARPEN * math.log(self._sum.max() / max(self._sum[_INDEX[card]], 1e-12))
         read = self.card
-        near_miss = JOKER in (card, read) or card[-1] == read[-1] or card[:-1] == read[:-1]
+        near_miss = (
+            JOKER in (card, read) or card[-1] == read[-1] or (card[:-1] == read[:-1] and is_red(card) == is_red(read))
+        )
         return min(cost, _NEAR_MISS) if near_miss else cost
 
     def continued_by(self, seen: Seen, stirred: float) -> bool:
@@ -117,6 +119,6 @@ class Spell:
         agrees = likeliest(seen.probabilities) == self.card
         if stirred <= self.last:
             return agrees or pose.nudged_from(self.pose)
-        if agrees and seen.touched and not self.plain_looks:
+        if agrees:
             return pose.nudged_from(self.pose)
-        return pose.same_as(self.pose) and (agrees or seen.touched or seen.probabilities.max() < 0.6)
+        return pose.same_as(self.pose) and (seen.touched or seen.probabilities.max() < 0.6)

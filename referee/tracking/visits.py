@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from referee.vision.watch.observations import Hand
 
-_PAUSE_RADIUS = 0.45
+_PAUSE_RADIUS = 0.5
 _LOST_FOR = 0.35  # seconds for which a hand may go unseen, under another arm, within one visit
 _SHORTEST = 0.06
 _LONGEST = 8.0

@@ -24,6 +24,7 @@ class Camera:
         self.inner = np.zeros((135, 240), bool)
         self.inner[24:110, 30:210] = True
         self.scene = Scene(self.table.copy(), 0)
+        self.scene.inner = self.inner
         self.tracer = ArmTracer(SEATS, (135, 240))
 
     def lay(self, place):
@@ -36,7 +37,7 @@ class Camera:
             x, y = dict(SEATS)[name]
             cv2.line(picture, (int(x * 240), int(y * 135)), (int(hand.real), int(hand.imag)), SLEEVES[name], CARD)
         for _ in range(frames):
-            self.shift = self.scene.update((picture * light).astype(np.uint8), self.scene.t + 1 / 15, self.inner)
+            self.shift = self.scene.update((picture * light).astype(np.uint8), self.scene.t + 1 / 15)
         return {hand.player: hand.place for hand in self.tracer.trace(self.scene, CARD)}
 
 
@@ -60,7 +61,7 @@ def test_each_arm_is_traced_from_its_seat_to_its_hand(camera, hands):
         camera.shoot(**{name: 120 + 67j})
     found = camera.shoot(**hands)
     assert found.keys() == hands.keys()
-    assert all(abs(found[name] - hands[name]) < 0.6 * CARD for name in hands)
+    assert max(abs(found[name] - hands[name]) for name in hands) < 0.6 * CARD
 
 
 def test_a_laid_card_is_a_change_to_look_at_and_no_arm(camera):
@@ -75,7 +76,7 @@ def test_a_pile_is_read_when_an_arm_leaves_it_and_not_otherwise(camera):
 
     def due(**hands):
         camera.shoot(**hands)
-        return watch.due(camera.scene, spots, CARD)
+        return list(watch.due(camera.scene, spots, CARD))
 
     assert len(due() + due()) == 2
     assert due() + due() + due() == []

@@ -63,7 +63,7 @@ class Renderer:
                 self._draw_head(head, t)
         lamp = self._script.lamp is not None and t >= self._script.lamp
         exposure = (1 + 0.06 * math.sin(t / 3)) / _FULL_LIGHT
-        picture = cv2.multiply(self._canvas, self._lights[lamp], scale=exposure)
+        picture = cv2.multiply(self._canvas, self._lights[1 if lamp else 0], scale=exposure)
         if self._noise is not None:
             row = self._rng.integers(64)
             picture = cv2.add(picture, self._noise[row : row + self._camera.height], dtype=cv2.CV_8U)

@@ -22,6 +22,8 @@ _HIDDEN_AFTER = 3.0
 class _Watched:
     looked: float = -np.inf
     in_view: float = -np.inf  # when it was last looked at with nothing in the way
+    uncovered: float = np.inf  # and when that spell of plain view began
+    covered: float = np.inf  # when an arm first came over it after that
 
 
 def window(place: complex, radius: float) -> tuple[slice, slice]:
@@ -41,8 +43,8 @@ class Gate:
         self._watched: dict[int, _Watched] = {}
         self._covered_since: dict[int, float] = {}
 
-    def due(self, scene: Scene, spots: Iterable[Spot], card_width: float) -> list[complex]:
-        """The known places that have been stirred and can be seen again, longest unread first."""
+    def due(self, scene: Scene, spots: Iterable[Spot], card_width: float) -> dict[complex, float]:
+        """The known places that have been stirred and can be seen again, with when each was covered."""
         wanted: list[tuple[float, Spot, bool]] = []
         watched, covered_since = {}, {}
         resting = scene.resting
@@ -50,6 +52,8 @@ class Gate:
             state = watched[spot.id] = self._watched.get(spot.id) or _Watched(looked=scene.t - _AGAIN / 2)
             area = window(spot.place, 0.55 * card_width)
             in_view = share(scene.arms[area]) < _OPEN
+            if not in_view:
+                state.covered = min(state.covered, scene.previous_t)
             if not in_view or share(resting[area]) > 0.6:
                 covered_since[spot.id] = self._covered_since.get(spot.id, scene.t)
             if self._is_due(scene, area, state, spot, in_view):
@@ -57,11 +61,14 @@ class Gate:
         self._watched, self._covered_since = watched, covered_since
         self.hidden = frozenset(key for key, since in covered_since.items() if scene.t - since > _HIDDEN_AFTER)
         chosen = sorted(wanted, key=lambda each: each[0])[:_MAX_LOOKS]
+        due = {}
         for _, spot, in_view in chosen:
-            watched[spot.id].looked = scene.t
+            state = watched[spot.id]
+            due[spot.place], state.looked = state.covered, scene.t
             if in_view:
-                watched[spot.id].in_view = scene.t
-        return [spot.place for _, spot, _ in chosen]
+                state.uncovered = scene.t if state.covered < np.inf else min(state.uncovered, scene.t)
+                state.in_view, state.covered = scene.t, np.inf
+        return due
 
     @staticmethod
     def _is_due(scene: Scene, area: tuple[slice, slice], state: _Watched, spot: Spot, in_view: bool) -> bool:
@@ -70,20 +77,17 @@ class Gate:
             return (
                 waited >= _AGAIN_UNDER_ARM
                 and share(scene.moving[area]) < 0.15
-                and share(scene.moved_at[area] > state.looked) > 0.15
-                and _mostly_paper(scene.miniature, area)
+                and (share(scene.moved_at[area] > state.looked) > 0.15 or (spot.unsettled and waited > 0.3))
+                and scene.paper_share(area) > 0.55
             )
-        if state.in_view < state.looked:
+        if state.in_view < state.looked or state.covered < np.inf:
             return True
         if waited < _AGAIN:
             return False
-        return spot.unsettled or waited > _ROUTINE or share(scene.stirred_at[area] > state.looked) > _OPEN
-
-
-def _mostly_paper(miniature: Array, area: tuple[slice, slice]) -> bool:
-    """Pale in every channel, for this light: enough of a card shows to be worth the reading."""
-    white = miniature[::4, ::4].max(axis=(0, 1))
-    return share((miniature[area] > 0.58 * white).all(axis=2)) > 0.55
+        # A card that can't be made out is tried less and less often.
+        if spot.unsettled and waited > 0.2 * (state.looked - state.uncovered):
+            return True
+        return waited > _ROUTINE or share(scene.stirred_at[area] > state.looked) > _OPEN
 
 
 def changed_places(scene: Scene, center: Array, card_width: float) -> list[complex]:

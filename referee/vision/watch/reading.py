@@ -56,7 +56,7 @@ class CardReader:
         boxes = self._finder.detect(image[y0:y1, x0:x1], card_width * scale)
         return [_as_place(box.center + np.array([x0, y0])) / scale for box in boxes if box.kind == "face"]
 
-    def look(self, frame: Frame, scene: Scene, place: complex, card_width: float) -> Look:
+    def look(self, frame: Frame, scene: Scene, place: complex, card_width: float, covered_since: float) -> Look:
         # The crop wanders a little, so that a second look at a still card is not the same guess again.
         self._looks += 1
         corner = place + 0.06 * card_width * np.exp(2.4j * self._looks) - _CROP * card_width * (1 + 1j)
@@ -79,8 +79,10 @@ class CardReader:
                     self._note_width(sighting.box.width)
         area = window(place * scale, 0.4 * card_width * scale)
         blocked = share(scene.arms[area]) > _TOUCHED or share(scene.resting[area]) > 0.5
+        if not (cards or blocked):  # a pale patch on a darker table is a card that the detector has missed
+            blocked = scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
         began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
-        return Look(place, tuple(cards), began, stirred, not blocked)
+        return Look(place, tuple(cards), min(began, covered_since), stirred, not blocked)
 
     def _note_width(self, width: float) -> None:
         self._widths.append(width)

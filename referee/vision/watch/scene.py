@@ -30,8 +30,9 @@ class Scene:
 
     def __init__(self, miniature: Image, t: float) -> None:
         shape = miniature.shape[:2]
-        self.t = t
+        self.t = self.previous_t = t
         self.miniature = miniature
+        self.inner = np.ones(shape, bool)  # where an arm must reach to be of interest
         self.labels: Array = np.zeros(shape, np.int32)  # patches that differ from the table
         self.arm_labels: list[int] = []
         self.solid = np.zeros(shape, bool)  # differs by more than a shadow would
@@ -51,9 +52,15 @@ class Scene:
     def resting(self) -> Array:
         return self.rested_at > self.t - _REST_FORGOTTEN
 
-    def update(self, miniature: Image, t: float, inner: Array) -> Shift | None:
-        """`inner` marks where an arm must reach to be of interest. Returns the camera's movement, if any."""
-        elapsed, self.t, self.miniature = t - self.t, t, miniature
+    def paper_share(self, area: tuple[slice, slice]) -> float:
+        """How much of an area is pale in every channel, for this light, as the face of a card is."""
+        white = self.miniature[::4, ::4].max(axis=(0, 1))
+        pale = (self.miniature[area] > 0.58 * white).all(axis=2)
+        return np.count_nonzero(pale) / max(1, pale.size)
+
+    def update(self, miniature: Image, t: float) -> Shift | None:
+        """Returns the camera's movement, if any."""
+        elapsed, self.previous_t, self.t, self.miniature = t - self.t, self.t, t, miniature
         now = light.logarithm(miniature)
         self._relight(now)
         faint, solid = _compare(now, self._table)
@@ -69,13 +76,13 @@ class Scene:
         self._previous = now
         uncovered = self._uncover(now, solid)
         faint, self.solid = faint & ~uncovered, solid & ~uncovered
-        self._sort_patches(now, faint, inner)
+        self._sort_patches(now, faint)
         self.settled |= uncovered & solid
         for mask, seconds in ((~faint, 0.4), (faint & ~solid, 2.5)):
             for plane, remembered in zip(now, self._table, strict=True):
                 cv2.accumulateWeighted(plane, remembered, min(1.0, elapsed / seconds), mask.view(np.uint8))
         stirred = self.moving | self.solid
-        self.stir_began[stirred & (self.stirred_at < t - max(_STIR_ENDS, 1.5 * elapsed))] = t - elapsed
+        self.stir_began[stirred & (self.stirred_at < t - max(_STIR_ENDS, 1.5 * elapsed))] = self.previous_t
         self.stirred_at[stirred] = t
         return shift
 
@@ -96,7 +103,8 @@ class Scene:
         self.rested_at[back.view(bool)] = -np.inf
         return back.view(bool)
 
-    def _sort_patches(self, now: Array, differs: Array, inner: Array) -> None:
+    def _sort_patches(self, now: Array, differs: Array) -> None:
+        inner = self.inner
         # Specks and hairlines would join cards to arms; a narrow gap would part a hand from its sleeve.
         body: Array = cv2.morphologyEx(differs.view(np.uint8), cv2.MORPH_OPEN, _SQUARE) | self.solid
         body = cv2.morphologyEx(body, cv2.MORPH_CLOSE, _SQUARE)

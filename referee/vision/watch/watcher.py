@@ -55,7 +55,7 @@ class Watcher:
     def observe(self, frame: Frame, spots: Sequence[Spot]) -> Observation:
         """`spots` are the piles already known."""
         with self._stopwatch("watch"):
-            shift = self.scene.update(frame.small(self._small_width), frame.t, self._inner)
+            shift = self.scene.update(frame.small(self._small_width), frame.t)
             if shift:
                 shift = Shift(shift.turn, shift.slide / self._scale)
                 self._place_center(shift.turn * self.center + shift.slide)
@@ -71,12 +71,13 @@ class Watcher:
             traced = self._arms.trace(self.scene, small_width)
             hands = tuple(Hand(hand.player, hand.place / self._scale, hand.tangled) for hand in traced)
             small_spots = [Spot(spot.id, spot.place * self._scale, spot.unsettled) for spot in spots]
-            places = [place / self._scale for place in self._gate.due(self.scene, small_spots, small_width)]
+            due = self._gate.due(self.scene, small_spots, small_width)
         if width is None:
             return Observation(frame.t, frame.size_wh, hands=hands, shift=shift)
         with self._stopwatch("read"):
             news = self._new_places(frame, spots, width)
-            looks = [self._reader.look(frame, self.scene, place, width) for place in places + news]
+            places = {place / self._scale: since for place, since in due.items()} | dict.fromkeys(news, np.inf)
+            looks = [self._reader.look(frame, self.scene, place, width, since) for place, since in places.items()]
             if any(look.cards for look in looks):
                 self._fruitless = 0
             else:
@@ -89,8 +90,9 @@ class Watcher:
         cv2.fillPoly(mask, [np.round(np.column_stack([corners.real, corners.imag]) * self._scale).astype(np.int32)], 1)
         self._center_mask = mask.view(bool)
         margin = max(1, round(_MARGIN * max(mask.shape)))
-        self._inner = np.zeros(mask.shape, bool)
-        self._inner[margin:-margin, margin:-margin] = self._center_mask[margin:-margin, margin:-margin]
+        within = np.s_[margin:-margin, margin:-margin]
+        self.scene.inner = np.zeros(mask.shape, bool)
+        self.scene.inner[within] = cv2.dilate(mask, np.ones((9, 9), np.uint8))[within]  # a card may overhang the center
 
     def _trouble(self) -> str | None:
         if self.scene.miniature[::3, ::3].max() < _TOO_DARK:

@@ -1,0 +1,81 @@
+"""Rendered rounds through the real models."""
+
+import numpy as np
+import pytest
+
+from referee.bench.rounds import marks
+from referee.capture.frames import Frame
+from referee.capture.video import VideoFile
+from referee.pipeline import Pipeline
+from referee.resources import bundled
+from referee.store.table_file import load_table
+from referee.training.simulator.cast import draw_cast
+from referee.training.simulator.folder import save_table
+from referee.training.simulator.play import write_script
+from referee.training.simulator.render import film
+from referee.training.simulator.settings import CameraSettings, Mishaps, RoundSettings
+
+DEMO = bundled("demo")
+
+
+def test_the_demo_is_refereed_and_counted():
+    pipeline, early = Pipeline(load_table(DEMO / "table.toml")), None
+    for frame in VideoFile(DEMO / "round.mp4"):
+        pipeline.step(frame)
+        early = pipeline.report() if frame.t < 10 else early
+    report = pipeline.finish()
+    # The recipe in demo/README.md, which gives the truth without rendering anything.
+    steady = Mishaps(head=0, bump=0, lamp=0)
+    truth = write_script(RoundSettings(486, 4, 36, "in_place", True, card_width=96, mishaps=steady)).truth
+    score = marks(report, truth)
+    assert (early.phase, report.phase) == ("playing", "counting")
+    assert len(early.plays) >= 5
+    assert score["piles_exact"] == score["piles"]
+    assert score["fouls_caught"] == score["fouls"] > 0
+    assert score["false_fouls"] == score["ghost_piles"] == 0
+    assert score["tallies_exact"] == 1
+    assert report.tally.left == {name: left for name, left in truth["left"].items() if left}
+
+
+@pytest.fixture(scope="module")
+def troubled(tmp_path_factory):
+    settings = RoundSettings(3, 3, 16, card_width=100, mishaps=Mishaps(foul=0.2, head=1, bump=1, lamp=1))
+    script, cast = write_script(settings), draw_cast(416, 3)
+    table = save_table(tmp_path_factory.mktemp("round"), settings, script, cast)
+    return table, script.truth, lambda: film(script, cast, CameraSettings(720, 15))
+
+
+def test_a_bump_a_lamp_a_head_and_a_blackout_lose_no_pile(troubled):
+    table, truth, frames = troubled
+    pipeline, notices = Pipeline(table), set()
+    for frame in frames():
+        dark = truth["duration"] - 1.2 < frame.t < truth["duration"] - 0.5
+        pipeline.step(Frame.from_rgb(np.zeros_like(frame.rgb()), frame.t) if dark else frame)
+        notices.update(pipeline.report().notices)
+    report = pipeline.finish()
+    score = marks(report, truth)
+    assert score["piles_exact"] == score["piles"] > 2
+    assert (score["false_fouls"], score["ghost_piles"], report.phase) == (0, 0, "playing")
+    assert all(any(words in notice for notice in notices) for words in ("too dark", "camera moved"))
+    assert pipeline.card_width_px == pytest.approx(100 * 720 / 1080, rel=0.05)
+
+
+def test_a_restart_in_mid_round_keeps_every_play(troubled):
+    table, truth, frames = troubled
+    pipeline, saved = Pipeline(table), None
+    for frame in frames():
+        if saved is None and frame.t > 9:
+            saved = pipeline.report()
+            pipeline = Pipeline(table, resume=saved)
+        pipeline.step(frame)
+    report = pipeline.finish()
+    assert {(play.id, play.card) for play in report.plays} > {(play.id, play.card) for play in saved.plays} != set()
+    assert marks(report, truth)["piles_exact"] == len(truth["piles"])
+
+
+@pytest.mark.parametrize("size", [(1, 1), (16, 9), (3, 500)])
+def test_a_picture_too_small_for_cards_gives_an_empty_report(size):
+    pipeline, rng = Pipeline(load_table(DEMO / "table.toml")), np.random.default_rng(0)
+    for t in range(4):
+        pipeline.step(Frame.from_rgb(rng.integers(0, 255, (*size, 3), np.uint8), t / 10))
+    assert (pipeline.finish().phase, pipeline.report().plays) == ("waiting", ())
