@@ -28,6 +28,14 @@ def ribbon(rng: Generator, count: int, steps: tuple[float, float], straying: flo
     return np.column_stack([places - places.mean(0), angles])
 
 
+def moved(places: Array, heading: float, offset: tuple[float, float]) -> Array:
+    """A ribbon turned to run along `heading`, and moved along and across it."""
+    run = places[-1] - places[0]
+    turn = heading - np.arctan2(run[1], run[0])
+    points = (places[:, 0] + 1j * places[:, 1]) * np.exp(1j * turn) + complex(*offset) * np.exp(1j * heading)
+    return np.column_stack([points.real, points.imag, places[:, 2] + turn])
+
+
 def loose(rng: Generator, count: int) -> Array:
     return np.column_stack([rng.normal(0, 0.55 * np.sqrt(count), (count, 2)), rng.uniform(0, 2 * np.pi, count)])
 

@@ -30,8 +30,15 @@ def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
     if rng.random() < 0.4:  # the hard case: no border, and cards so flat that only a hairline parts them
         decks = [back if _is_borderless(back) else stock.back(rng) for back in decks]
         scene.shadow = paint.Shadow(rng.uniform(0.03, 0.3), rng.normal(0, 0.35), rng.normal(0, 0.35), 0.4)
-    for _ in range(rng.choice([0, 1, 2, 3], p=[0.04, 0.4, 0.43, 0.13])):
-        _lay_spread(scene, rng, decks)
+    if rng.random() < 0.6:  # two long ribbons side by side fill the tile, which makes the most of it
+        heading, gap = rng.uniform(0, 2 * np.pi), rng.uniform(0.62, 0.9)
+        for side in (-gap, gap):
+            step = rng.uniform(0.27, 0.58)
+            places = layouts.ribbon(rng, round(rng.uniform(1.2, 3.2) / step), (step * 0.8, step * 1.25))
+            _lay_spread(scene, rng, decks, layouts.moved(places, heading, (rng.normal(0, 0.4), side)))
+    else:
+        for _ in range(rng.choice([0, 1, 2], p=[0.08, 0.42, 0.5])):
+            _lay_spread(scene, rng, decks, _any_spread(scene, rng))
     if rng.random() < 0.12:
         scene.lay_hand(scene.anywhere(), rng.uniform(0, 7))
     if rng.random() < 0.2:
@@ -43,21 +50,25 @@ def _is_borderless(back: Array) -> bool:
     return bool(back[2].min(1).mean() < 200)
 
 
-def _lay_spread(scene: Scene, rng: Generator, decks: list[Array]) -> None:
+def _any_spread(scene: Scene, rng: Generator) -> Array:
     kind, count = rng.random(), int(rng.integers(3, 10))
-    if kind < 0.76:
+    if kind < 0.6:
         step = rng.uniform(0.2, 0.6)
         places = layouts.ribbon(rng, count, (step * rng.uniform(0.7, 1), step * rng.uniform(1, 1.4)))
-    elif kind < 0.85:
+    elif kind < 0.78:
         places = layouts.ribbon(rng, count, (0.02, rng.uniform(0.15, 0.5)))
-    elif kind < 0.9:
+    elif kind < 0.86:
         places = layouts.heap(rng, count // 2)
     elif kind < 0.98:
         places = layouts.loose(rng, count // 2)
     else:
         places = layouts.grid(rng, 2, 2)
     places[:, :2] += scene.anywhere() * 0.65
-    backs = rng.choice([len(places), 0, int(rng.integers(len(places)))], p=[0.72, 0.06, 0.22])
+    return places
+
+
+def _lay_spread(scene: Scene, rng: Generator, decks: list[Array], places: Array) -> None:
+    backs = rng.choice([len(places), 0, int(rng.integers(len(places)))], p=[0.78, 0.04, 0.18])
     for number, place in enumerate(places):
         art = (
             decks[rng.integers(len(decks))]
