@@ -1,7 +1,7 @@
 """Is the hundredth round as quick, and as small, as the first?
 
-Every round opens a real pipeline and recorder on the video. The plays that are logged are made up, so that each round
-is a full one and the game takes a minute instead of an evening.
+Every round runs a real pipeline and recorder on a moment of the video. The plays that are logged are made up, so that
+each round is a full one and the game takes a minute or two instead of an evening.
 """
 
 import json
@@ -26,6 +26,7 @@ from referee.tracking.report import Pile, Play, RoundReport
 
 _PLAYS_A_ROUND = 80
 _PAGES = ("/", "/phone", "/tv", "/scores")
+_WATCH_S = 0.5
 _STRETCH = 10  # rounds
 
 
@@ -74,7 +75,7 @@ def _play_a_game(video: str, table: Path, rounds: int) -> LongGame:
             with running(
                 book, claim_port(0), camera=video, make_station=lambda videos, _: Station(videos, lambda *_: None)
             ) as server:
-                stretches = [_play_a_stretch(server) for _ in range(rounds // _STRETCH)]
+                stretches = [_play_a_stretch(server, video) for _ in range(rounds // _STRETCH)]
         began = time.thread_time()
         with Scorebook(Path(data)) as book:
             reopen_ms = 1000 * (time.thread_time() - began)
@@ -82,12 +83,15 @@ def _play_a_game(video: str, table: Path, rounds: int) -> LongGame:
     return LongGame(played, stretches[1], stretches[-1], reopen_ms, size / 1e6)
 
 
-def _play_a_stretch(server: Running) -> Stretch:
+def _play_a_stretch(server: Running, video: str) -> Stretch:
+    server.night.station.use_camera(None)
+    server.night.station.use_camera(video)  # from its start, so that every stretch sees the same pictures
     play, pages, accept = zip(*(_play_a_round(server) for _ in range(_STRETCH)), strict=True)
     return Stretch(statistics.median(play), statistics.median(pages), statistics.median(accept), peak_mb())
 
 
 def _play_a_round(server: Running) -> tuple[float, float, float]:
+    time.sleep(_WATCH_S)
     book, client = server.night.book, server.app.test_client()
     names, began = book.game.table.names, time.thread_time()
     for report in _reports(names):

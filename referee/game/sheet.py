@@ -10,6 +10,7 @@ from referee.game.events import Result, Source
 from referee.game.plays import RuledPlay, ruled_piles, ruled_plays
 from referee.game.record import Line, round_record
 from referee.game.round_log import RoundLog
+from referee.rules.cards import KING, rank_of
 from referee.rules.scoring import Hand, score
 from referee.rules.table import Table
 from referee.tracking.report import Phase, Pile
@@ -154,6 +155,12 @@ class Sheet:
             )
             for name in self.table.names
         }
+
+    @property
+    def kings_guessed(self) -> set[str | None]:
+        """Players credited with a king on the strength of an arm alone."""
+        guessed = (play for play in self.plays if play.counts and not (play.owner_counted or play.ruled))
+        return {p.player for p in guessed if rank_of(p.card) == KING and self.said.kings.get(p.player or "") is None}
 
     @cached_property
     def scores(self) -> dict[str, int | None]:

@@ -44,9 +44,18 @@ def home_addresses() -> list[str]:
     return [address for *_, address in sorted(found)]
 
 
+def _is_one_address(text: str) -> bool:
+    try:
+        return not ipaddress.IPv4Address(text).is_unspecified
+    except ValueError:
+        return False
+
+
 class Doorway:
     def __init__(self, book: Scorebook, port: int, address: str | None = None) -> None:
         """`address` is the one to open on; without it, the machine's own are looked up."""
+        if address is not None and not _is_one_address(address):
+            raise RefereeError(f"{address} is not one IPv4 address of this machine, such as 192.168.1.5")
         self._book, self._port, self._address = book, port, address
         self._lock = threading.Lock()
         self._listener: Listener | None = None

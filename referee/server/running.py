@@ -14,6 +14,7 @@ from referee.live.station import Station
 from referee.server.app import create_app
 from referee.server.doorway import Doorway
 from referee.server.listener import Listener, bind
+from referee.server.memory import share_heaps_between_threads
 from referee.server.night import GameNight, MakeStation
 from referee.store.scorebook import Scorebook
 
@@ -44,6 +45,7 @@ def running(
     make_station: MakeStation = Station,
 ) -> Iterator[Running]:
     """`address` is the one that phones may be let in on; see Doorway."""
+    share_heaps_between_threads()
     port = claimed.getsockname()[1]
     with ExitStack() as stack:
         stack.enter_context(claimed)

@@ -134,14 +134,18 @@ class Scorebook(Ledger):
             if not self._game.begun:
                 self._append(None, events.PlayBegun(), author)
 
-    def new_game(self, table: Table, author: str) -> None:
+    def new_game(self, table: Table, author: str) -> list[str]:
+        """A game in which nothing has happened is not kept. Returns the keys of the rounds that go with it."""
         with self.changing():
-            if self._game.open_key and not self._game.results and self.sheet().phase == "waiting":
-                self._log.delete_game(self._game.id)  # nothing was played, so there is nothing to keep
+            discarded = []
+            if self._game.open_key and not (self._game.results or self.sheet().plays or self.sheet().record):
+                discarded = self._log.round_keys(self._game.id)
+                self._log.delete_game(self._game.id)
             self._log.open_game(secrets.token_hex(4))
             self._load_latest()
             self._append(None, events.TableSet(table=table), author)
             self._open_round(author)
+            return discarded
 
     def reopen(self, game: str) -> None:
         with self.changing():

@@ -27,10 +27,9 @@ def scores() -> ResponseReturnValue:
 
 
 @blueprint.get("/games")
-@live
 def index() -> ResponseReturnValue:
     current = night().book.game
-    games = [game for game in night().book.games() if game.results or (game.id == current.id and game.begun)]
+    games = [game for game in night().book.games() if game.begun]
     return render_template("games.html", game=current, games=games, careers=careers(games))
 
 
@@ -56,9 +55,10 @@ def new() -> ResponseReturnValue:
     """Always starts from the last table. With `same`, set-up is skipped."""
     book = night().book
     with book.changing():
-        book.new_game(book.game.table, author())
+        discarded = book.new_game(book.game.table, author())
         if "same" in request.form and book.game.table.players:
             book.begin(author())
+    _delete_video(discarded)
     return done(url_for("play.home"))
 
 
@@ -72,8 +72,11 @@ def reopen(game_id: str) -> ResponseReturnValue:
 @blueprint.post("/games/<game_id>/delete")
 @host_only
 def delete(game_id: str) -> ResponseReturnValue:
-    keys = night().book.delete_game(game_id, author())
-    night().sync()  # first, so that nothing is still being recorded under these keys
-    for key in keys:
-        night().videos.delete(key)
+    _delete_video(night().book.delete_game(game_id, author()))
     return done(url_for("games.index"))
+
+
+def _delete_video(round_keys: list[str]) -> None:
+    night().sync()  # first, so that nothing is still being recorded under these keys
+    for key in round_keys:
+        night().videos.delete(key)
