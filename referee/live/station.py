@@ -16,6 +16,7 @@ from referee.capture.camera.webcam import Webcam
 from referee.capture.frames import Frame
 from referee.capture.recording.library import VideoLibrary
 from referee.errors import RefereeError
+from referee.live.memory import release_memory
 from referee.live.mirror import Judge, MirrorWatch, judge_by_cards
 from referee.live.notices import describe
 from referee.live.publisher import Publisher
@@ -99,6 +100,8 @@ class Station:
             ended, self._round = self._round, None
             if ended:
                 ended.close()
+                del ended
+                release_memory()
 
     def call(self, t: float | None = None) -> None:
         """Ends play at `t`, or where looking back places it."""

@@ -32,7 +32,9 @@ def numbered_frames(count, first=0, size_wh=SIZE):
     return [Frame.from_rgb(picture(number, size_wh), number / 30) for number in range(first, first + count)]
 
 
-def write_video(path, shots, codec="libx264", pix_fmt="yuv420p", *, rotation=0, sound=False, muxer=None, **tags):
+def write_video(
+    path, shots, codec="libx264", pix_fmt="yuv420p", *, rotation=0, flip=False, sound=False, muxer=None, **tags
+):
     """`shots` are (time, upright picture). With `rotation` they are stored sideways, as a phone stores them."""
     options = {
         "libx264": {"preset": "ultrafast", "crf": "18", "bf": "2"},
@@ -47,11 +49,11 @@ def write_video(path, shots, codec="libx264", pix_fmt="yuv420p", *, rotation=0, 
         video.pix_fmt, video.codec_context.time_base = pix_fmt, time_base
         for name, value in tags.items():
             setattr(video.codec_context, name, value)
-        if rotation:
-            video.set_display_rotation(rotation)
+        if rotation or flip:
+            video.set_display_rotation(rotation, hflip=flip)
         sized = False
         for t, image in shots:
-            stored = np.ascontiguousarray(np.rot90(image, -rotation // 90))
+            stored = np.ascontiguousarray(np.rot90(image[:, ::-1] if flip else image, -rotation // 90))
             if not sized:
                 video.height, video.width, sized = *stored.shape[:2], True
             frame = av.VideoFrame.from_ndarray(stored, "rgb24").reformat(

@@ -15,6 +15,8 @@ KINDS = {
     "sideways.mov": {"rotation": 90},
     "other side.mp4": {"rotation": 270},
     "upside down.mp4": {"rotation": 180},
+    "front camera.mov": {"flip": True},
+    "front camera sideways.mov": {"rotation": 90, "flip": True},
     "hevc.mov": {"codec": "libx265"},
     "ten bit sideways.mov": {"codec": "libx265", "pix_fmt": "yuv420p10le", "rotation": 90},
     "bt709.mp4": {"colorspace": 1},

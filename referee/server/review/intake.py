@@ -13,6 +13,7 @@ from referee.capture.recording.library import VideoLibrary
 from referee.capture.video import VideoFile
 from referee.errors import BadFile, RefereeError
 from referee.game.checks import Conflict
+from referee.live.memory import release_memory
 from referee.live.mirror import judge_by_cards
 from referee.live.recorded import referee_and_keep
 from referee.live.worker import MakeReferee
@@ -79,6 +80,7 @@ class Intake:
             self._videos.delete(key)
             outcome = Progress("failed", video.name, message=str(error))
         self._tidy(outcome)
+        release_memory()
 
     def _add_round(self, video: VideoFile, key: str, author: str) -> Progress:
         def advance(t: float) -> None:
