@@ -81,7 +81,7 @@ def measure_live(video: Path, table: Path) -> Live:
         first_picture_s=first_picture,
         camera_fps=statistics.mean(sample["fps"] for sample in playing),
         refereed_fps=statistics.mean(sample["refereed_fps"] for sample in playing),
-        behind_s=(moving[-1]["at"] - moving[0]["at"]) - (moving[-1]["clock"] - moving[0]["clock"]),
+        behind_s=(moving[-1]["at"] - playing[0]["at"]) - (moving[-1]["clock"] - playing[0]["clock"]),
         recorded_share=recorded / frames,
         delays_s=tuple(sorted(_delays(settled, served))),
         cores=server.used.cpu_seconds and server.used.cpu_seconds / server.used.seconds,

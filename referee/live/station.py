@@ -180,6 +180,8 @@ class Station:
         viewfinder.show(frame)
         if current:
             current.offer(frame)
+            if isinstance(camera, Playback) and not current.worker.stepped.total:
+                current.worker.do(lambda referee: None)  # the first step loads the models, and a file can wait for it
         if isinstance(camera, WatchedCamera):
             report = self.report()
             camera.hold_settings(report is not None and report.phase != "waiting")

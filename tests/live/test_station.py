@@ -71,7 +71,7 @@ def test_a_file_waits_for_the_round_then_plays_on_its_own_clock(rig, film):
     referee = rig.watch(film)
     wait_until(lambda: rig.station.status().state == "ended")
     assert referee.finished
-    assert referee.seen[-1][1] == 44
+    assert (referee.seen[0][1], referee.seen[-1][1]) == (0, 44)
     assert all(t == pytest.approx(number / 30) for t, number in referee.seen)
     wait_until(lambda: rig.reports["r"] == referee.report())
 
