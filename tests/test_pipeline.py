@@ -26,7 +26,7 @@ def test_the_demo_is_refereed_and_counted():
     report = pipeline.finish()
     # The recipe in demo/README.md, which gives the truth without rendering anything.
     steady = Mishaps(head=0, bump=0, lamp=0)
-    truth = write_script(RoundSettings(486, 4, 36, "in_place", True, card_width=96, mishaps=steady)).truth
+    truth = write_script(RoundSettings(511, 4, 36, "in_place", True, card_width=96, mishaps=steady)).truth
     score = marks(report, truth)
     assert (early.phase, report.phase) == ("playing", "counting")
     assert len(early.plays) >= 5

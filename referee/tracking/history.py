@@ -4,6 +4,7 @@ A story is one way to explain the spells: cards laid, taken back, missed or misr
 negative logarithm of its odds. The few cheapest stories are kept, so later evidence can change which is best.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -22,10 +23,13 @@ _SECONDS_A_PLAY = 0.45
 _NO_HAND = 1.2
 _SAME_POSE = 2.0  # a new card exactly where another lay
 _NUDGED, _TURNED = 1.0, 2.6
+_SHOVED = 6.0  # for each card width, beyond what a slap does
 _BURYING = 2.5
+_BUILDING_ON_NO_ACE = 4.5  # more likely the ace was there, and the camera missed it
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
 _LEGAL_LIFTED = 4.5
 _REVEALED_NUDGED, _REVEALED_ELSEWHERE = 2.5, 5.0
+_CLOSE = 1.5
 _STORIES, _MARGIN = 14, 16.0
 
 Kind = Literal["legal", "unseen", "foul"]
@@ -58,6 +62,7 @@ class Story:
     stack: Stack = ()
     lifted: Stack = ()
     blind_since: float = float("inf")  # set while the latest spells are put down to noise
+    contested: frozenset[str] = frozenset()  # the fouls that a story nearly as good does without
 
     @property
     def top(self) -> str | None:
@@ -96,7 +101,14 @@ def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
                 if key not in best or told.cost < best[key].cost:
                     best[key] = told
                     ceiling = min(ceiling, told.cost + _MARGIN)
-    return sorted((story for story in best.values() if story.cost <= ceiling), key=lambda story: story.cost)[:_STORIES]
+    first, *rest = sorted((each for each in best.values() if each.cost <= ceiling), key=lambda each: each.cost)
+    rivals = [each for each in rest if each.cost < first.cost + _CLOSE]
+    contested = frozenset(card for rival in rivals for card in _fouls(first) - _fouls(rival))
+    return [replace(first, contested=contested), *rest[: _STORIES - 1]]
+
+
+def _fouls(story: Story) -> Counter[str]:
+    return Counter(laid.card for laid in story.stack + story.lifted if laid.kind == "foul")
 
 
 class _Misfits(dict[str, float]):
@@ -132,6 +144,7 @@ def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, tur
     cost = misfits[JOKER if top.joker else top.card]
     if top.pose and not spell.slid and not spell.pose.same_as(top.pose):
         cost += nudged if spell.pose.nudged_from(top.pose) else turned
+        cost += _SHOVED * max(0.0, abs(spell.pose.place - top.pose.place) - 0.4)
         if top.spell and spell.pose.same_as(top.spell.pose):  # turned and turned back? More likely it was covered
             cost += _TURNED
     better = top.spell is None or spell.worth - misfits[top.card] > top.spell.worth - top.spell.misfit(top.card)
@@ -158,7 +171,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
         laid = Laid(card, kind, on, *when_and_where, spell, spell.pose, joker, below + len(missed))
         return Story(cost + extra + misfits[JOKER if joker else card], (*story.stack, *unseen, laid), story.lifted)
 
-    wanted = wanted_on(base)
+    wanted = _wanted_on(base)
     for card in wanted:
         yield lay(_LEGAL, card, "legal", base)
         if JOKER in misfits.candidates:
@@ -166,7 +179,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     # People build on a foul that they didn't notice, and are not to blame for it.
     carried_on = successor(story.top) if story.top and story.top != base else None
     if carried_on and carried_on not in wanted:
-        yield lay(_LEGAL, carried_on, "legal", story.top)
+        yield lay(_LEGAL + (0 if base else _BUILDING_ON_NO_ACE), carried_on, "legal", story.top)
     for card in misfits.candidates:
         if card in (JOKER, story.top, carried_on, *wanted):
             continue
@@ -181,7 +194,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
                     yield lay(_FOUL + _UNSEEN, card, "foul", right, (right,))
 
 
-def wanted_on(base: str | None) -> tuple[str, ...]:
+def _wanted_on(base: str | None) -> tuple[str, ...]:
     if base is None:
         return tuple(make_card(ACE, suit) for suit in SUITS)
     following = successor(base)

@@ -49,6 +49,10 @@ class Lake:
         for pile in self.open:
             pile.lose_sight(start)
 
+    def forget_since(self, swept_at: float) -> None:
+        """Cards that came and went after the sweep were only being sorted."""
+        self.piles = [pile for pile in self.piles if not (pile.departure and pile.born > swept_at + _SLIDE_SECONDS)]
+
     def needs_a_look(self, pile: Foundation) -> bool:
         """A pile that may have slid away is checked at once."""
         newcomers = (other for other in self.piles if not (other.reported or other.bystander or other.departure))

@@ -8,12 +8,13 @@ from itertools import count
 from referee.rules.cards import pretty
 from referee.rules.foundation import explain
 from referee.rules.house import HouseRules
-from referee.tracking.history import Laid, Story, wanted_on
+from referee.tracking.history import Laid, Story
 from referee.tracking.owners import Deed, Owners
 from referee.tracking.report import Play, Verdict
 from referee.tracking.view import View
+from referee.tracking.visits import Visit
 
-_OUT_OF_THE_QUESTION = 6.5
+_DEAD_HEAT = 0.07  # seconds
 _SAME_PLAY = 1.0  # seconds within which a card read anew is the same play
 _DOUBTFUL_WORTH, _DOUBTFUL_MISFIT, _DOUBTFUL_CONFIDENCE = 2.5, 1.5, 0.5
 
@@ -42,23 +43,17 @@ def plays_of(deeds: list[Deed], story: Story, owners: Owners, view: View, rules:
         plays.append(
             Play(0, t, deed.pile, laid.card, match.player, verdict, reason, withdrawn, laid.joker, place=place)
         )
-        if laid.kind != "foul" and laid.on and (rival := owners.rival(deed)):
-            stays = rules.race == "both_stay" and not withdrawn and _changed_under_rival(laid)
-            reason = f"a second {pretty(laid.card)} arrived just after the first"
-            plays.append(
-                Play(
-                    0,
-                    round(rival.arrived, 3),
-                    deed.pile,
-                    laid.card,
-                    rival.player,
-                    "race",
-                    reason,
-                    not stays,
-                    place=place,
-                )
-            )
+        if laid.kind != "foul" and laid.on and match.visit and (rival := owners.rival(deed)):
+            plays[-1:] = _race(plays[-1], match.visit, rival, rules)
     return plays
+
+
+def _race(first: Play, winner: Visit, rival: Visit, rules: HouseRules) -> tuple[Play, Play]:
+    reason = f"a second {pretty(first.card)} arrived just after the first"
+    second = replace(first, t=round(rival.arrived, 3), verdict="race", reason=reason, withdrawn=True, joker=False)
+    if rules.race == "both_stay" and not first.withdrawn and rival.arrived - winner.arrived < _DEAD_HEAT:
+        return replace(first, player=winner.player), replace(second, player=rival.player, withdrawn=False)
+    return first, replace(second, player=rival.player if first.player else None)
 
 
 def _guess_time(laid: Laid, rest: list[Laid], before: list[Play]) -> float:
@@ -73,7 +68,9 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        return ("illegal", fault) if _proven(laid) else ("unsure", f"not seen well, but perhaps {fault}")
+        # Players who take a card back have agreed that it was wrong.
+        proven = spell and spell.beyond_doubt and (laid.lifted or laid.card not in story.contested)
+        return ("illegal", fault) if proven else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"
     if laid.lifted:
@@ -87,18 +84,6 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     ):
         return "unsure", f"hard to read; {pretty(laid.card)} is the card that fits"
     return "legal", None
-
-
-def _proven(foul: Laid) -> bool:
-    """The right card must be out of the question, unless the players agreed by taking this one back."""
-    if foul.spell is None or not foul.spell.beyond_doubt:
-        return False
-    return foul.lifted is not None or all(foul.spell.misfit(card) > _OUT_OF_THE_QUESTION for card in wanted_on(foul.on))
-
-
-def _changed_under_rival(laid: Laid) -> bool:
-    """The top card was seen in two poses and stayed in the second, so the second copy was left there."""
-    return laid.pose is not None and abs(laid.pose.place - laid.place) > 0.1
 
 
 class Ledger:

@@ -93,7 +93,7 @@ class Spell:
     @property
     def beyond_doubt(self) -> bool:
         """Enough to accuse someone."""
-        return self.plain_looks >= 3 and self.confidence > 0.8 and self.last - self.first > 0.15
+        return self.plain_looks >= 3 and self.confidence > 0.7 and self.last - self.first > 0.15
 
     @property
     def settled(self) -> bool:

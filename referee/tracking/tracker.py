@@ -71,6 +71,8 @@ class Tracker:
             if observation.looks and lake.take(t, [view.look(look) for look in observation.looks]):
                 self._stale, self._revisit_at = True, t + _REVISIT_AFTER
                 self._ending.update(t, lake.foundations)
+                if self._ending.swept_at is not None:
+                    lake.forget_since(self._ending.swept_at)
         else:
             self._early_hands.append(observation)
         if t >= self._revisit_at:

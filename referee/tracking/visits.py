@@ -10,7 +10,8 @@ _PAUSE_RADIUS = 0.5
 _LOST_FOR = 0.35  # seconds for which a hand may go unseen, under another arm, within one visit
 _SHORTEST = 0.06
 _LONGEST = 8.0
-_AT_PILE = 0.85
+_KEPT, _PASSING_KEPT = 900.0, 60.0
+_AT_PILE, _TANGLED_SLACK = 0.85, 0.3
 
 
 @dataclass(eq=False)
@@ -35,7 +36,7 @@ class Visits:
     def __init__(self) -> None:
         self._open: list[Visit] = []
         self._closed: list[Visit] = []  # in order of leaving
-        self._previous = 0.0
+        self._previous = self._tidied = 0.0
 
     def follow(self, t: float, hands: Iterable[Hand]) -> None:
         for hand in hands:
@@ -52,6 +53,9 @@ class Visits:
         self._closed += sorted(over, key=lambda visit: visit.left)
         self._open = [visit for visit in self._open if visit not in over]
         self._previous = t
+        if t - self._tidied > _PASSING_KEPT:  # a camera may watch an idle table for hours
+            self._tidied = t
+            self._closed = [each for each in self._closed if t - each.left < (_KEPT if each.seconds else _PASSING_KEPT)]
 
     def _continues(self, visit: Visit, hand: Hand, t: float) -> bool:
         # A hand goes back the way it came, and passing one place twice is not pausing there.
@@ -73,8 +77,8 @@ class Visits:
         """How many times a hand came to a pile. A hand that shifts about on it has come once."""
         left_at: dict[str | None, float] = {}
         comings = 0
-        for visit in self.near(place, _AT_PILE, start, end):
-            if visit.seconds < _SHORTEST:
+        for visit in self.near(place, _AT_PILE + _TANGLED_SLACK, start, end):
+            if visit.seconds < _SHORTEST or abs(visit.place - place) > _AT_PILE + _TANGLED_SLACK * visit.tangled:
                 continue
             comings += visit.player not in left_at or visit.arrived - left_at[visit.player] > _LOST_FOR
             left_at[visit.player] = max(visit.left, left_at.get(visit.player, visit.left))

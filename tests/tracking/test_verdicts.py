@@ -77,6 +77,20 @@ def test_an_unseen_card_is_revised_away_when_the_old_top_shows_again(table):
     assert [(play.card, play.verdict) for play in table.plays()[3:]] == [("5S", "illegal")]
 
 
+def test_a_pile_that_people_build_on_had_an_ace_that_was_missed(table):
+    table.play("2D 3D", B)
+    assert table.piles[1] == "AD 2D 3D"
+    assert not table.plays("illegal")
+
+
+def test_nobody_is_accused_while_the_card_beneath_is_in_doubt(table):
+    table.play("AS", B, probabilities=reading("AS", 0.99, runner_up="AC"))
+    table.play("2C", B)
+    assert not table.plays("illegal")
+    table.play("3C", B)
+    assert table.piles[1] == "AC 2C 3C"
+
+
 def test_a_card_hidden_under_a_foul_comes_to_light(table):
     table.hide(A, by=("East",))
     table.put("4S")
@@ -114,6 +128,18 @@ def test_the_last_arm_to_leave_a_race_is_the_losers(table):
         ("East", "race", True),
     ]
     assert table.piles == ["AS 2S 3S 4S"]
+
+
+def test_both_cards_of_a_dead_heat_stay_when_the_house_says_so():
+    table = TableTop(race="both_stay")
+    table.play("AS")
+    table.hide(A, 0.5, by=("East", "West"))
+    table.put("2S")
+    table.watch()
+    table.play("3S")
+    assert table.piles == ["AS 2S 2S 3S"]
+    assert {play.player for play in table.plays()[1:3]} == {"East", "West"}
+    assert [play.verdict for play in table.plays()] == ["legal", "legal", "race", "legal"]
 
 
 def test_a_deck_holds_each_card_once(table):

@@ -59,6 +59,7 @@ def camera():
 def test_each_arm_is_traced_from_its_seat_to_its_hand(camera, hands):
     for name in SLEEVES:
         camera.shoot(**{name: 120 + 67j})
+    camera.shoot()
     found = camera.shoot(**hands)
     assert found.keys() == hands.keys()
     assert max(abs(found[name] - hands[name]) for name in hands) < 0.6 * CARD
