@@ -4,6 +4,7 @@ Imports wait until they are needed, so that keeping score never loads a model.
 """
 
 import threading
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from referee.capture.photos import load_photo
 from referee.errors import RefereeError
 from referee.rules.house import MAX_PLAYERS
 from referee.rules.table import Table
-from referee.tracking.report import Tally
+from referee.tracking.report import Spread, Tally
 
 if TYPE_CHECKING:
     from referee.vision.backs.enrol import Back
@@ -67,11 +68,15 @@ class Eyes:
             backs = {player.name: _enrolled(player.back) for player in table.players if player.back}
             return list(too_alike({name: back for name, back in backs.items() if back is not None}))
 
-    def count(self, table: Table, image: Image) -> Tally:
-        from referee.photo_count import count_photos
+    def count(self, table: Table, image: Image, earlier: list[Spread]) -> Tally:
+        """One photo's backs. `earlier` are the spreads of the round's other photos."""
+        from referee.photo_count import _repeats, count_photos
 
         with self._busy:
-            return count_photos(table, [image])
+            tally = count_photos(table, [image])
+        if _repeats(list(tally.spreads), earlier):
+            return replace(tally, sure=False, doubts=(*tally.doubts, "Some cards seem to be in two of the photos."))
+        return tally
 
     def teach(self, image: Image) -> str:
         """Returns what was learned, in words."""

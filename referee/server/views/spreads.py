@@ -43,9 +43,12 @@ def count_photos(number: int) -> ResponseReturnValue:
     sheet = editable_sheet(number)
     if lacking := [player.name for player in sheet.table.players if player.back is None]:
         raise RefereeError(f"enrol every deck first, under Set-up: {', '.join(lacking)} has none")
-    counted = []
+    counted: list[events.PhotoCounted] = []
     for name, image in uploaded_photos():
-        tally = night().eyes.count(book.playable(sheet.table), image)
+        earlier = [
+            spread for each in (*sheet.log.every(events.PhotoCounted), *counted) for spread in each.tally.spreads
+        ]
+        tally = night().eyes.count(book.playable(sheet.table), image, earlier)
         if not tally.found:
             raise BadFile(name, "no face-down cards were found in it")
         photo = keep(book.folder.photos(sheet.key), encode_jpeg(image, 90), ".jpg")
