@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from referee.rules.cards import ACE, KING, rank_of, successor
-from referee.tracking.history import Evidence, Laid, Story, advance
+from referee.tracking.history import Evidence, Laid, Story, advance, best_of
 from referee.tracking.spells import JOKER, Pose, Spell, is_plain
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
@@ -145,14 +145,14 @@ class Foundation:
 
     def story(self, until: float = math.inf) -> Story:
         """The best account of the cards that went down before `until`."""
-        return self._stories_until(until)[0]
+        return best_of(self._stories_until(until)[:3])
 
     def story_of_departure(self, play_went_on: bool) -> Story:
         """The best account of a pile that left its place in mid-round."""
         assert self.departure
         between = (self.departure.since, self.departure.noticed)
         stories = self._stories_until(math.inf)
-        story = stories[0]
+        story = self.story()
         if not self.departure.turned_over:
             if play_went_on and self.departure.since - self.born < _FOUL_LIES_FOR:
                 story = min(stories, key=lambda each: each.cost + _LEGAL_CARD_VANISHES * min(2, _legal_cards(each)))

@@ -7,6 +7,7 @@ negative logarithm of its odds. The few cheapest stories are kept, so later evid
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 from referee.rules.cards import ACE, SUITS, make_card, successor
@@ -50,6 +51,7 @@ class Laid:
     joker: bool = False
     height: int = 0  # how many cards lay beneath it
     lifted: tuple[float, float] | None = None  # when it was taken back, between two times
+    contested: bool = False  # a foul that another story, nearly as good, does without
     known: Play | None = None  # decided before a restart
 
 
@@ -62,7 +64,6 @@ class Story:
     stack: Stack = ()
     lifted: Stack = ()
     blind_since: float = float("inf")  # set while the latest spells are put down to noise
-    contested: frozenset[str] = frozenset()  # the fouls that a story nearly as good does without
 
     @property
     def top(self) -> str | None:
@@ -98,13 +99,26 @@ def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
         for told in (noise, *_continuations(story, evidence, since, misfits)):
             if told.cost < ceiling:
                 key = (told is noise, *((laid.card, laid.kind == "foul") for laid in told.stack))
-                if key not in best or told.cost < best[key].cost:
-                    best[key] = told
-                    ceiling = min(ceiling, told.cost + _MARGIN)
-    first, *rest = sorted((each for each in best.values() if each.cost <= ceiling), key=lambda each: each.cost)
-    rivals = [each for each in rest if each.cost < first.cost + _CLOSE]
-    contested = frozenset(card for rival in rivals for card in _fouls(first) - _fouls(rival))
-    return [replace(first, contested=contested), *rest[: _STORIES - 1]]
+                other = best.get(key)
+                best[key] = told if other is None else _beside(*sorted((other, told), key=lambda each: each.cost))
+                ceiling = min(ceiling, told.cost + _MARGIN)
+    kept = sorted((story for story in best.values() if story.cost <= ceiling), key=lambda story: story.cost)
+    return kept[:_STORIES]
+
+
+def best_of(stories: list[Story]) -> Story:
+    return reduce(_beside, stories)
+
+
+def _beside(story: Story, rival: Story) -> Story:
+    """The story, with doubt cast on any foul that a rival nearly as good does without."""
+    if rival.cost >= story.cost + _CLOSE or not (needless := _fouls(story) - _fouls(rival)):
+        return story
+
+    def doubt(cards: Stack) -> Stack:
+        return tuple(replace(laid, contested=True) if laid.card in needless else laid for laid in cards)
+
+    return replace(story, stack=doubt(story.stack), lifted=doubt(story.lifted))
 
 
 def _fouls(story: Story) -> Counter[str]:

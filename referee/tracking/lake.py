@@ -194,7 +194,8 @@ def _may_have_become(past: Foundation, pile: Foundation) -> bool:
     if story.base is None:
         return False
     in_place = past.distance(pile.opening.pose.place) < _ON_PILE
-    if past.departure and not in_place and pile.born - past.departure.noticed > _SLIDE_SECONDS:
+    left = past.departure
+    if left and not in_place and (left.turned_over or pile.born - left.noticed > _SLIDE_SECONDS):
         return False
     if card == JOKER:
         return in_place or story.stack[-1].joker

@@ -68,8 +68,7 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        # Players who take a card back have agreed that it was wrong.
-        proven = spell and spell.beyond_doubt and (laid.lifted or laid.card not in story.contested)
+        proven = spell and spell.beyond_doubt and not laid.contested
         return ("illegal", fault) if proven else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"

@@ -54,7 +54,8 @@ class ArmTracer:
                 continue
             # A player's own cards come near the edge and may be joined to it, but only an arm really crosses it.
             crossings = _middles((rim_labels == label) & rim_solid) or _middles(rim_labels == label)
-            entries = [entry for at in crossings for entry in self._entries(scene, patch, at, card_width)]
+            worth = patch * np.float32(2.1) + (patch & scene.inner) * np.float32(0.9) - np.float32(2)  # 1, 0.1 or -2
+            entries = [entry for at in crossings for entry in self._entries(worth, at, card_width)]
             players = {entry.player for entry in entries}
             if len(players) == 1:
                 tips = [(entries[0], self._farthest(scene, patch, entries[0]))]
@@ -70,13 +71,12 @@ class ArmTracer:
         self._sure_tips = sure_tips
         return hands
 
-    def _entries(self, scene: Scene, patch: Array, at: int, card_width: float) -> list[_Entry]:
+    def _entries(self, worth: Array, at: int, card_width: float) -> list[_Entry]:
         """The arm that comes in at this point of the rim, or the two that cross there.
 
         A slanting arm crosses the edge well to one side of its seat, so it is followed back to its shoulder.
         """
         place, inward = complex(self._rim[at]), complex(self._inward[at])
-        worth = np.where(patch, np.where(scene.inner, np.float32(1), np.float32(0.1)), np.float32(-2))
         lengths = _gathered(worth, place + inward * _FAN[:, None] * np.arange(0, 9 * card_width, 1.5)).max(axis=1)
         lengths = np.convolve(lengths, (0.1, 0.2, 0.4, 0.2, 0.1), "same")
         first = int(lengths.argmax())
