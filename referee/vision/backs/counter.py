@@ -1,5 +1,7 @@
 """Counts the face-down cards in a picture, by owner."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import cv2
 import numpy as np
 
@@ -8,12 +10,16 @@ from referee.vision import geometry
 from referee.vision.backs.enrol import Back
 from referee.vision.backs.fitting import Fitter
 from referee.vision.backs.judging import CUT_OFF, judge
-from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, BackMaps, View, draw_maps
-from referee.vision.backs.spreads import SeenSpread, gather
+from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, View, draw_maps
+from referee.vision.backs.spreads import SeenSpread, gather, within
 from referee.vision.backs.tilt import view_from_above
+from referee.vision.backs.whole_cards import heed_whole_cards
 from referee.vision.faces import FaceFinder
+from referee.vision.sightings import Box
 
 _LONGEST_SIDE = 2400  # of the picture as it is counted: 46 cards across
+_MOST_SECOND_LOOKS = 8
+_SECOND_LOOK_TURNS = (0.0, 0.2)
 
 
 class BackCounter:
@@ -27,50 +33,90 @@ class BackCounter:
         """Without a `card_width`, the size of the cards and the tilt of the camera are measured from the picture."""
         flat = np.eye(3)
         if card_width is None:
-            whole = self._finder.whole_cards(image)
+            whole = _most_trusted(self._finder.whole_cards(image))
             if not whole:
                 return []
             card_width = float(np.median([box.width for box in whole]))
             flat = view_from_above(
                 [box.corners for box in whole], self._fitter.aspect, (image.shape[1], image.shape[0])
             )
-        picture, warp = _at_counting_size(image, flat, CARD_WIDTH / card_width)
-        spreads = [spread.mapped(np.linalg.inv(warp)) for spread in self._spreads(picture, VIEWS[:2])]
-        return [_doubted_if_cut_off(spread, image, card_width) for spread in spreads]
+        doubled, warp = _at_twice_counting_size(image, flat, CARD_WIDTH / card_width)
+        spreads = self._spreads(doubled, VIEWS[:2])
+        # Where the pattern shows edges that the network can't see, asking the network again would only hide that.
+        doubtful = [one for one in spreads if one.doubt and not any(card.by_pattern for card in one.cards)][
+            :_MOST_SECOND_LOOKS
+        ]
+        with ThreadPoolExecutor(self._threads) as pool:
+            spreads = list(pool.map(lambda one: self._settled(doubled, one) if one in doubtful else one, spreads))
+        return [_doubted_if_cut_off(spread.mapped(np.linalg.inv(warp)), image, card_width) for spread in spreads]
 
-    def _spreads(self, picture: Image, views: tuple[View, ...]) -> list[SeenSpread]:
+    def _spreads(self, doubled: Image, views: tuple[View, ...]) -> list[SeenSpread]:
+        picture = geometry.rescale(doubled, 0.5)
         maps = draw_maps(picture, views, self._threads)
-        if (maps.back > 0.5).sum() < 12:
-            return []
-        self._blank_faces(picture, maps)
-        return gather(judge(Fitter.prepared(picture), maps, self._fitter, self._names))
+        heed_whole_cards(self._finder, picture, maps)
+        return gather(judge(doubled, maps, self._fitter, self._names)) if (maps.back > 0.5).any() else []
 
-    def _blank_faces(self, picture: Image, maps: BackMaps) -> None:
-        """A court card is as busy as a back. The reader knows the difference better than the counter does."""
-        boxes = [box for box in self._finder.detect(picture, CARD_WIDTH) if box.kind == "face"]
-        faces = np.zeros(maps.back.shape, np.uint8)
-        for seen in self._finder.read(picture, boxes):
-            if seen.card not in (None, "back", "joker") and seen.clear > 0.3:
-                cv2.fillConvexPoly(faces, np.round(seen.box.corners / STRIDE - 0.5).astype(np.int32), 1)
-        faces = cv2.erode(faces, np.ones((2, 2), np.uint8)).astype(np.uint8)
-        for marks in (maps.back, maps.heat, maps.sliver):
-            marks[faces > 0] = 0
+    def _settled(self, doubled: Image, first: SeenSpread) -> SeenSpread:
+        """Looks at a doubtful spread again, turned. A look without doubts stands if another found the same cards."""
+        looks = [first]
+        for turn in _SECOND_LOOK_TURNS:
+            if again := self._look_turned(doubled, first, turn):
+                if any(card.by_pattern for card in again.cards):
+                    return again
+                looks.append(again)
+            for look in looks:
+                if not look.doubt and sum(_owners(other) == _owners(look) for other in looks) > max(1, len(looks) / 2):
+                    return look
+        best = max(looks, key=lambda look: (sum(_owners(other) == _owners(look) for other in looks), not look.doubt))
+        return best if best.doubt else SeenSpread(best.cards, first.doubt)
+
+    def _look_turned(self, doubled: Image, spread: SeenSpread, turn: float) -> SeenSpread | None:
+        shows = np.vstack([card.shows for card in spread.cards]).astype(np.float32)
+        # Turned from its own long side, so that the cut is small and the cards meet the pixels at a new angle.
+        angle = np.radians(cv2.minAreaRect(shows)[2]) + turn
+        axes = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
+        low, high = (shows @ axes.T).min(0) - CARD_WIDTH / 2, (shows @ axes.T).max(0) + CARD_WIDTH / 2
+        warp = np.vstack([np.column_stack([axes, -low]), (0, 0, 1)])
+        onto = np.column_stack([axes, -2 * low + (axes.sum(1) - 1) / 2])
+        size = (2 * np.ceil(high - low)).astype(int).tolist()
+        cut = cv2.warpAffine(doubled, onto, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(cut, VIEWS[2:])]
+        same = [one for one in found if _share_within(one, spread) > 0.5]
+        return same[0] if len(same) == 1 and _share_within(spread, same[0]) > 0.7 else None
 
 
-def _at_counting_size(image: Image, flat: Array, scale: float) -> tuple[Image, Array]:
-    if np.array_equal(flat, np.eye(3)):
-        picture = geometry.rescale(image, min(scale, _LONGEST_SIDE / max(image.shape[:2])))
-        return picture, np.diag([*np.divide(picture.shape[1::-1], image.shape[1::-1]), 1])
-    # Warped at twice the size and then averaged down, so that hairlines survive.
-    larger, shrink = _at_counting_size(image, np.eye(3), min(1, 2 * scale))
+def _owners(spread: SeenSpread) -> list[str]:
+    return sorted(card.owner or "" for card in spread.cards)
+
+
+def _share_within(spread: SeenSpread, other: SeenSpread) -> float:
+    shows = np.vstack([card.shows for card in spread.cards])
+    return float(np.any([within(shows, card.corners) for card in other.cards], axis=0).mean())
+
+
+def _most_trusted(boxes: list[Box]) -> list[Box]:
+    """Faces if there are several, since a run of borderless backs can pass for one long card."""
+    faces = [box for box in boxes if box.kind == "face"]
+    boxes = faces if len(faces) >= min(3, len(boxes) / 2) else boxes
+    usual = np.median([box.width for box in boxes]) if boxes else 0
+    return [box for box in boxes if 0.7 < box.width / usual < 1.4]
+
+
+def _at_twice_counting_size(image: Image, flat: Array, scale: float) -> tuple[Image, Array]:
+    """The picture from above, and the warp that takes the image to half of it."""
     warp = np.diag([scale, scale, 1]) @ flat
     outline = geometry.project((geometry.UNIT_SQUARE + 0.5) * image.shape[1::-1], warp)
+    width, height = np.clip(np.ptp(outline, axis=0), 1, _LONGEST_SIDE).round().astype(int).tolist()
+    if np.array_equal(flat, np.eye(3)):
+        doubled = cv2.resize(
+            image, (2 * width, 2 * height), interpolation=cv2.INTER_AREA if scale < 0.4 else cv2.INTER_CUBIC
+        )
+        return doubled, np.diag([width / image.shape[1], height / image.shape[0], 1])
     warp = np.array([(1, 0, -outline[:, 0].min()), (0, 1, -outline[:, 1].min()), (0, 0, 1)]) @ warp
-    width, height = np.minimum(np.ptp(outline, axis=0), _LONGEST_SIDE).astype(int).tolist()
-    doubled = np.diag([2, 2, 1]) @ warp @ np.linalg.inv(shrink)
-    rim = np.median(larger[::16, ::16].reshape(-1, 3), axis=0).tolist()
-    picture = cv2.warpPerspective(larger, doubled, (2 * width, 2 * height), borderValue=rim)
-    return geometry.rescale(picture, 0.5), warp
+    smaller = geometry.rescale(image, min(1, 2.5 * scale))
+    onto = np.diag([2, 2, 1]) @ warp @ np.diag([*np.divide(image.shape[1::-1], smaller.shape[1::-1]), 1])
+    table = np.median(smaller[::16, ::16].reshape(-1, 3), axis=0).tolist()
+    return cv2.warpPerspective(smaller, onto, (2 * width, 2 * height), flags=cv2.INTER_CUBIC, borderValue=table), warp
 
 
 def _doubted_if_cut_off(spread: SeenSpread, image: Image, card_width: float) -> SeenSpread:

@@ -39,6 +39,8 @@ class Fitter:
             tile = cv2.GaussianBlur(np.pad(small, ((_PAD, _PAD), (_PAD, _PAD), (0, 0)), "edge"), (0, 0), BLUR)
             tiles += [tile, tile[::-1, ::-1]]
         self._atlas = np.vstack(tiles)  # each back both ways up, one below the other
+        self._bordered = [_has_border(tile) for tile in tiles[::2]]
+        self._plain = [_is_plain(tile) for tile in tiles[::2]]
         self._slopes = [np.gradient(self._atlas, axis=axis) for axis in (1, 0)]
         windows = [
             _halved(cv2.GaussianBlur(tile, (0, 0), 1.0)[y : y + SIZE[1], x : x + SIZE[0]])
@@ -55,6 +57,13 @@ class Fitter:
         """One back as it is fitted, with a margin all round."""
         top = (2 * back + turned) * _TILE[1]
         return self._atlas[top : top + _TILE[1]]
+
+    def has_border(self, back: int) -> bool:
+        return self._bordered[back]
+
+    def is_plain(self, back: int) -> bool:
+        """Nothing printed on it says where one card ends and the next begins."""
+        return self._plain[back] and not self._bordered[back]
 
     def fit(self, picture: Array, strips: list[Strip]) -> list[list[Fit]]:
         """For each strip, its likeliest few backs. `picture` has been `prepared`."""
@@ -112,7 +121,7 @@ class Fitter:
         at_corners = np.concatenate([(corners - middle) / 30, np.ones((len(corners), 4, 1))], -1)
         start = (np.linalg.pinv(at_corners) @ (geometry.UNIT_SQUARE * SIZE)).astype(np.float32)  # (n, 3, 2)
         placing, weights = start.copy(), np.ones(points.shape[:2], np.float32)
-        stiffness = np.array([1, 1, 0.1] * 2, np.float32) * 0.02
+        stiffness = np.array([1, 1, 0.02] * 2, np.float32) * 0.1
         for step in range(6):
             places = basis @ placing
             expected = self._sample(self._atlas, places, tiles)
@@ -144,6 +153,16 @@ class Fitter:
         inside = np.clip(places + (_TILE / 2).astype(np.float32), 1, (_TILE - 1).astype(np.float32))
         inside[..., 1] += (tiles * _TILE[1])[:, None]
         return _at(atlas, inside)
+
+
+def _has_border(tile: Array) -> bool:
+    whiteness = tile.min(2)[_PAD:-_PAD, _PAD:-_PAD]
+    return bool(np.percentile(whiteness[:, [1, -2]], 30) > 1.2 * np.median(whiteness))
+
+
+def _is_plain(tile: Array) -> bool:
+    inside = tile[_PAD + 3 : -_PAD - 3, _PAD + 3 : -_PAD - 3]
+    return bool(np.abs(inside - np.median(inside, axis=(0, 1))).mean() < 0.05 * inside.mean())
 
 
 def _at(picture: Array, points: Array) -> Array:

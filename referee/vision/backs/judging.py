@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.arrays import Array
+from referee.arrays import Array, Image
+from referee.vision import geometry
 from referee.vision.backs.fitting import Fit, Fitter
 from referee.vision.backs.maps import STRIDE, BackMaps
 from referee.vision.backs.mending import Fitted, Mender
@@ -16,6 +17,7 @@ UNCLEAR = "The cards can't be told apart here. Spread this one a little more, aw
 WHOSE = "It isn't clear whose one of these backs is. Check the outlines."
 UNKNOWN = "One of these backs belongs to no enrolled deck."
 CUT_OFF = "This spread runs out of the picture. Move it in."
+_SPOTS = np.mgrid[-0.4:0.4:7j, -0.42:0.42:9j].reshape(2, -1).T
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +26,16 @@ class Evidence:
     usual_misfit: float  # of the other cards of its deck, for their contrast
     inner_edge: float  # pixels of edge that the network drew inside the strip
     slivers: float  # cells beside it that the network took for a card too hidden to count
+    hidden: float  # the share of the card that something other than a counted card hides
     strays: float  # cells of back beside it that lie outside every counted card
 
 
-def judge(picture: Array, maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
+def judge(doubled: Image, maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
     seen = []
-    for evidence in weigh(Mender(picture, maps, fitter).cards(), maps):
+    for evidence in weigh(Mender(doubled, maps, fitter).cards(), maps):
         card = evidence.card
         owner, doubt = (names[card.fit.back], _doubt(evidence)) if card.is_enrolled else (None, UNKNOWN)
-        seen.append(SeenCard(owner, card.fit.corners, card.strip.points, doubt, card.fit.corners))
+        seen.append(SeenCard(owner, card.fit.corners, card.strip.points, doubt, card.fit.corners, card.strip.peeled))
     return seen
 
 
@@ -52,13 +55,20 @@ def weigh(cards: list[Fitted], maps: BackMaps) -> list[Evidence]:
     inner_edges = each(edge * inside * STRIDE * 2)
     slivers = each(np.where(maps.sliver > 0.3, maps.sliver, 0))
     strays = each((maps.back > 0.5) & (cv2.dilate(covered, square) == 0))
+    hidden = [_hidden(card, (labels > 0) | maps.face) for card in cards]
     ratios = np.array([card.fit.misfit / _misfit_scale(card.fit) for card in cards])
     decks = np.array([card.fit.back for card in cards])
     usual = []
     for card in cards:
         peers = ratios[decks == card.fit.back]
         usual.append(float(np.median(peers if len(peers) >= 4 else ratios)) * _misfit_scale(card.fit))
-    return [Evidence(*parts) for parts in zip(cards, usual, inner_edges, slivers, strays, strict=True)]
+    return [Evidence(*parts) for parts in zip(cards, usual, inner_edges, slivers, hidden, strays, strict=True)]
+
+
+def _hidden(card: Fitted, accounted: Array) -> float:
+    inside = geometry.project(_SPOTS, geometry.warp_between(geometry.UNIT_SQUARE, card.fit.corners))
+    columns, rows = np.clip(inside / STRIDE, 0, np.array(accounted.shape[::-1]) - 1).astype(int).T
+    return float(1 - accounted[rows, columns].mean())
 
 
 def _misfit_scale(fit: Fit) -> float:
@@ -70,6 +80,13 @@ def _doubt(evidence: Evidence) -> str | None:
     if card.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
     badly_fitted = card.fit.misfit > 0.02 + 2 * evidence.usual_misfit
-    if card.strip.peeled or card.strip.heat < 0.35 or evidence.inner_edge > 12 or evidence.strays > 8 or badly_fitted:
+    if (
+        card.strip.peeled
+        or card.strip.heat < 0.35
+        or evidence.inner_edge > 12
+        or evidence.strays > 8
+        or evidence.hidden > 0.3
+        or badly_fitted
+    ):
         return UNCLEAR
     return WHOSE if card.choice.margin < 2 else None

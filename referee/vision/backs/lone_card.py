@@ -12,25 +12,65 @@ _CARD_SHAPES = (1.36, 1.62)
 
 
 def find_lone_back(image: Image) -> tuple[Array | None, bool]:
-    """Its corners, and failing that, whether the picture shows a face instead."""
+    """Its corners, and failing that, whether the picture shows a face instead.
+
+    The models can take part of a bold pattern for the card, and the outline against the table can miss a white
+    border on a white table, so each checks the other.
+    """
+    size = np.array(image.shape[1::-1])
+    rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    table = np.median(rim, axis=0)
+    found, fills, face_up = _by_the_models(image, table)
+    if found is None and face_up:
+        return None, True
+    outline = _against_the_table(image, table)
+    if _CARD_SHAPES[0] < size.max() / size.min() < _CARD_SHAPES[1]:
+        nothing_smaller = found is None or fills < 0.6 or geometry.area(found) > 0.75 * size.prod()
+        if nothing_smaller if outline is None else _is_printed_frame(outline, size):
+            return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
+    if outline is not None and (found is None or not _bears_out(outline, found, table)):
+        found = outline
+    return None if found is None else _snapped(image, found), False
+
+
+def _by_the_models(image: Image, table: Array) -> tuple[Array | None, float, bool]:
     size = np.array(image.shape[1::-1])
     margin = round(size.min() * 0.2)
-    rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
-    framed = cv2.copyMakeBorder(
-        image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=np.median(rim, axis=0).tolist()
-    )
+    framed = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=table.tolist())
     backs, face_up = _candidates(framed, size)
     rated = [(_merit(one, framed), _fills_a_back(framed, one.box.corners), one) for one in backs[:4]]
-    corners, fills = None, 0.0
-    if rated:
-        _, fills, best = max(rated, key=lambda rating: rating[0] * (0.05 + rating[1]) ** 2)
-        corners = reader.read_again(framed, [best])[0].box.corners - margin
-    elif face_up:
-        return None, True
-    card_shaped = _CARD_SHAPES[0] < size.max() / size.min() < _CARD_SHAPES[1]
-    if card_shaped and (corners is None or fills < 0.6 or _is_printed_frame(corners, size)):
-        return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
-    return None if corners is None else _snapped(image, corners), False
+    if not rated:
+        return None, 0.0, face_up
+    _, fills, best = max(rated, key=lambda rating: rating[0] * (0.05 + rating[1]) ** 2)
+    return reader.read_again(framed, [best])[0].box.corners - margin, fills, False
+
+
+def _against_the_table(image: Image, table: Array) -> Array | None:
+    """The one card-shaped thing that differs from the table, if there is just one."""
+    scale = min(1, 400 / max(image.shape[:2]))
+    unlike = np.linalg.norm(cv2.GaussianBlur(geometry.rescale(image, scale), (3, 3), 0) - table, axis=2)
+    level = cv2.threshold(np.minimum(unlike, 255).astype(np.uint8), 0, 1, cv2.THRESH_OTSU)[0]
+    mask = cv2.morphologyEx((unlike > max(20, 0.7 * level)).astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+    contours = sorted(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    if not contours or (len(contours) > 1 and cv2.contourArea(contours[-2]) > 0.3 * cv2.contourArea(contours[-1])):
+        return None
+    (x, y), (width, height), degrees = cv2.minAreaRect(contours[-1])
+    if width > height:
+        width, height, degrees = height, width, degrees + 90
+    hull = cv2.contourArea(cv2.convexHull(contours[-1]))
+    if width < 24 or not 1.2 < height / width < 2 or hull < 0.9 * width * height or hull > 0.93 * mask.size:
+        return None
+    return geometry.card_corners((x + 0.5, y + 0.5), width, np.radians(degrees), height / width) / scale
+
+
+def _bears_out(outline: Array, found: Array, table: Array) -> bool:
+    """The two agree, or the outline is the printed panel of a card whose border is as pale as the table."""
+    shared, outline_area, found_area = (
+        geometry.shared_area(outline, found),
+        geometry.area(outline),
+        geometry.area(found),
+    )
+    return shared > 0.86 * outline_area and found_area < (1.5 if table.min() > 130 else 1.12) * outline_area
 
 
 def _candidates(framed: Image, size: Array) -> tuple[list[Reading], bool]:
@@ -72,9 +112,9 @@ def _fills_a_back(image: Image, corners: Array) -> float:
 def _is_printed_frame(corners: Array, size: Array) -> bool:
     """In a picture that is all card, what is found is the frame printed on it: upright and evenly inset."""
     insets = np.concatenate([corners.min(0), size - corners.max(0)]) / size.min()
-    upright = abs(np.sin(2 * geometry.pose(corners)[3])) < 0.06
+    upright = abs(np.sin(2 * geometry.pose(corners)[3])) < 0.03
     off_center = np.abs(insets[:2] - insets[2:]).max()
-    return bool(upright and off_center < 0.04 and np.ptp(insets) < 0.06 and insets.max() < 0.16)
+    return bool(upright and off_center < 0.02 and np.ptp(insets) < 0.04 and insets.max() < 0.16)
 
 
 def _snapped(image: Image, corners: Array) -> Array:

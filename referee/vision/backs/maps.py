@@ -27,6 +27,7 @@ class BackMaps:
     center: Array  # (…, 2) the center of the whole card
     turn: Array  # (…, 2) the cosine and sine of twice its angle
     width: Array
+    face: Array  # true where the reader sees a face-up card
 
 
 def cell_centers(shape: tuple[int, ...]) -> Array:
@@ -41,7 +42,15 @@ def draw_maps(picture: Image, views: tuple[View, ...], threads: int = 1) -> Back
     middle, center, turn = (np.moveaxis(pose[start : start + 2], 0, -1) for start in (0, 2, 4))
     width = CARD_WIDTH * np.exp(pose[6] / 4)
     return BackMaps(
-        marks[0], marks[1], marks[2], edge[0], here + middle * OFFSET_UNIT, here + center * OFFSET_UNIT, turn, width
+        marks[0],
+        marks[1],
+        marks[2],
+        edge[0],
+        here + middle * OFFSET_UNIT,
+        here + center * OFFSET_UNIT,
+        turn,
+        width,
+        np.zeros(width.shape, bool),
     )
 
 

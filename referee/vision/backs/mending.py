@@ -1,11 +1,11 @@
 """Mends the network's division into strips with what the enrolled backs show: joins some, and divides others."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from referee.arrays import Array
+from referee.arrays import Image
 from referee.vision import geometry
 from referee.vision.backs import owners
 from referee.vision.backs.fitting import Fit, Fitter
@@ -14,7 +14,7 @@ from referee.vision.backs.peeling import peel
 from referee.vision.backs.spreads import within
 from referee.vision.backs.strips import Strip, find_strips, inner_points, strip_of
 
-_LONGEST_RUN = 5
+_LONGEST_RUN = 7
 _MOST_RUNS = 12
 
 
@@ -35,24 +35,24 @@ class Fitted:
 
     @property
     def is_enrolled(self) -> bool:
-        return self.fit.misfit < 0.07 + 0.75 * self.fit.contrast and self.choice.odd_light < 7
+        return (
+            self.fit.misfit < 0.07 + 0.75 * self.fit.contrast
+            and self.choice.odd_light < 7
+            and abs(self.fit.light.mean()) < 1.5
+        )
 
 
 class Mender:
-    def __init__(self, picture: Array, maps: BackMaps, fitter: Fitter) -> None:
-        self._picture, self._maps, self._fitter = picture, maps, fitter
+    def __init__(self, doubled: Image, maps: BackMaps, fitter: Fitter) -> None:
+        """`doubled` is the picture that the maps were drawn from, at twice the size."""
+        self._picture, self._maps, self._fitter = Fitter.prepared(geometry.rescale(doubled, 0.5)), maps, fitter
+        self._detail = cv2.GaussianBlur(cv2.cvtColor(doubled, cv2.COLOR_RGB2GRAY).astype(np.float32), (3, 3), 0.6)
 
     def cards(self) -> list[Fitted]:
-        cards = self._divided(self._joined(self._with([], find_strips(self._maps))))
-        cards = [card for card in cards if not _is_scrap(card)]
+        cards = self._joined(self._with([], find_strips(self._maps)))
+        cards = self._trimmed(self._divided(self._trimmed([card for card in cards if not _is_scrap(card)])))
         enrolled = [card for card in cards if card.is_enrolled]
-        return [
-            card
-            for card in cards
-            if _is_whole_card(card)
-            or _lies_under_another(card, enrolled if not card.is_enrolled else cards)
-            or (card.is_enrolled and card.strip.heat > 0.4)
-        ]
+        return [card for card in cards if _is_card(card, enrolled)]
 
     def _with(self, kept: list[Fitted], new: list[Strip]) -> list[Fitted]:
         strips = [one.strip for one in kept] + new
@@ -78,7 +78,11 @@ class Mender:
         if within(part.strip.points, whole.fit.corners, 1.06).mean() < 0.75 or self._edge_between(part, whole) > 0.3:
             return False
         misfit = self._fitter.misfit_on(self._picture, whole.fit, inner_points(part.strip, 200))
-        return part.strip.heat < 0.6 and misfit < 0.01 + 1.4 * max(part.fit.misfit, whole.fit.misfit)
+        return (
+            part.strip.heat < 0.6
+            and not part.strip.peeled
+            and misfit < 0.01 + 1.4 * max(part.fit.misfit, whole.fit.misfit)
+        )
 
     def _edge_between(self, one: Fitted, other: Fitted) -> float:
         """How plainly an edge is drawn where two strips meet; infinite if they don't."""
@@ -88,16 +92,34 @@ class Mender:
         columns, rows = (one.strip.cells[first] + other.strip.cells[second]).T
         return float(np.mean([self._maps.edge[rows + down, columns + across] for down, across in np.ndindex(2, 2)]))
 
+    def _trimmed(self, cards: list[Fitted]) -> list[Fitted]:
+        """Fits the poor ones again without what belongs to their neighbours, whose edges are now known closely."""
+        poor = [card for card in cards if card.strip.inner is None and (_fits_badly(card) or card.choice.margin < 4)]
+        strips = []
+        for card in poor:
+            points = inner_points(card.strip, 600)
+            own = within(points, card.fit.corners, 0.98)
+            for other in cards:
+                if np.hypot(*(other.strip.center - card.strip.center)) < 1.6 * CARD_WIDTH and _covers(other, card):
+                    own &= ~within(points, other.fit.corners, 1.06)
+            strips.append(replace(card.strip, inner=points[own] if own.mean() > 0.55 else points))
+        return self._with([card for card in cards if card not in poor], strips) if poor else cards
+
     def _divided(self, cards: list[Fitted]) -> list[Fitted]:
         """Peels each run whose pattern fits badly, and keeps the result if that explains clearly more."""
         kept, peeled = list(cards), []
         for run in self._suspect_runs(cards)[:_MOST_RUNS]:
-            light = np.median([card.fit.light for card in run], axis=0)
-            strips = peel(self._picture, self._maps, self._fitter, self._union(run), run[0].fit.back, light)
-            tried = self._with([], strips)
-            if tried and len(tried) != len(run) and _unexplained(tried) < 0.72 * _unexplained(run):
+            back = run[0].fit.back
+            strips = peel(self._picture, self._detail, self._maps, self._fitter, self._union(run), back)
+            tried = self._trimmed(self._joined(self._with([], strips))) if len(strips) > len(run) else []
+            if len(tried) <= len(run) or min(card.showing for card in tried) < 0.12:
+                continue
+            # The network seldom misses a white border, so it takes more to overrule it there.
+            better = _unexplained(tried) < (0.6 if self._fitter.has_border(back) else 0.88) * _unexplained(run)
+            better |= self._fitter.is_plain(back) and _unexplained(tried) < 1.1 * _unexplained(run)
+            if better or _unexplained(tried) < _unexplained(run):
                 kept = [card for card in kept if card not in run]
-                peeled += tried
+                peeled += tried if better else [replace(card, strip=replace(card.strip, peeled=True)) for card in run]
         return self._with(kept + peeled, []) if peeled else cards
 
     def _suspect_runs(self, cards: list[Fitted]) -> list[list[Fitted]]:
@@ -105,7 +127,7 @@ class Mender:
         runs: list[list[Fitted]] = []
         free = sorted(cards, key=lambda card: -len(card.strip.cells))
         for card in list(free):
-            if card in free and _fits_badly(card):
+            if card in free and abs(card.fit.light.mean()) < 1.5 and self._may_be_two(card):
                 free.remove(card)
                 run = [card]
                 for member in run:
@@ -115,8 +137,13 @@ class Mender:
                 runs.append(run)
         return runs
 
+    def _may_be_two(self, card: Fitted) -> bool:
+        if self._fitter.has_border(card.fit.back) or card.showing < 0.5:
+            return card.showing > 0.35 and _fits_badly(card)
+        return self._fitter.is_plain(card.fit.back) or card.fit.misfit > 0.01 + 0.3 * card.fit.contrast
+
     def _runs_on(self, one: Fitted, other: Fitted) -> bool:
-        if one.fit.back != other.fit.back or abs(np.sin(one.strip.angle - other.strip.angle)) > 0.15:
+        if one.fit.back != other.fit.back or abs(np.sin(2 * (one.strip.angle - other.strip.angle))) > 0.4:
             return False
         return (
             np.hypot(*(one.strip.center - other.strip.center)) < 2 * one.strip.width
@@ -146,9 +173,16 @@ def _is_whole_card(card: Fitted) -> bool:
     return bool(fills > 0.86 and 1.2 < long / short < 1.75 and 0.8 < short / CARD_WIDTH < 1.3)
 
 
-def _lies_under_another(card: Fitted, others: list[Fitted]) -> bool:
-    near = (other for other in others if other is not card)
-    return any(geometry.shared_area(card.fit.corners, other.fit.corners) > 0.15 * CARD_WIDTH**2 for other in near)
+def _is_card(card: Fitted, enrolled: list[Fitted]) -> bool:
+    if (card.is_enrolled and card.strip.heat > 0.4) or (_is_whole_card(card) and card.strip.heat > 0.4):
+        return True
+    others = (other for other in enrolled if other is not card)
+    return any(geometry.shared_area(card.fit.corners, other.fit.corners) > 0.15 * CARD_WIDTH**2 for other in others)
+
+
+def _covers(upper: Fitted, lower: Fitted) -> bool:
+    inside = [within(one.strip.points, other.fit.corners, 0.9).sum() for one, other in ((upper, lower), (lower, upper))]
+    return bool(inside[0] > inside[1])
 
 
 def _fits_badly(card: Fitted) -> bool:

@@ -18,6 +18,7 @@ class SeenCard:
     shows: Array  # points on the part that shows
     doubt: str | None
     outline: Array  # of the part that shows
+    by_pattern: bool = False  # told from its neighbours by the enrolled pattern alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class SeenSpread:
             corners, shows, outline = (
                 geometry.project(points, warp) for points in (card.corners, card.shows, card.outline)
             )
-            cards.append(SeenCard(card.owner, corners, shows, card.doubt, outline))
+            cards.append(replace(card, corners=corners, shows=shows, outline=outline))
         return SeenSpread(tuple(cards), self.trouble)
 
 

@@ -21,6 +21,7 @@ class Strip:
     width: float
     angle: float
     peeled: bool = False  # told from its neighbours by the pattern, where the network saw no edge
+    inner: Array | None = None  # points known to be this card's alone
 
     @property
     def points(self) -> Array:
@@ -40,7 +41,7 @@ def find_strips(maps: BackMaps) -> list[Strip]:
         return []
     votes, targets = maps.middle[rows, columns], np.array(peaks)
     distance = (votes**2).sum(1)[:, None] - 2 * votes @ targets.T + (targets**2).sum(1)
-    nearest = np.where(distance.min(1) < 22**2, distance.argmin(1), -1)
+    nearest = np.where(distance.min(1) < 40**2, distance.argmin(1), -1)
     cells = np.column_stack([columns, rows])
     groups = (cells[nearest == number] for number in range(len(peaks)))
     return [strip_of(group, maps) for group in groups if len(group) >= _FEWEST_CELLS]
@@ -62,6 +63,8 @@ def strip_of(cells: Array, maps: BackMaps) -> Strip:
 
 def inner_points(strip: Strip, count: int) -> Array:
     """`count` pixel centers spread evenly over the strip, kept a little inside its ragged edge."""
+    if strip.inner is not None:
+        return np.asarray(strip.inner[np.linspace(0, len(strip.inner) - 1, count).astype(int)])
     corner = strip.cells.min(0) - 1
     mask = np.zeros((strip.cells.max(0) - corner + 2)[::-1], np.float32)
     mask[tuple((strip.cells - corner).T[::-1])] = 1

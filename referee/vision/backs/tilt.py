@@ -5,7 +5,7 @@ import numpy as np
 from referee.arrays import Array
 from referee.vision import geometry
 
-_WORTH_UNDOING = 0.05  # as a share of a card's size
+_WORTH_UNDOING = 0.025  # as a share of a card's size
 
 
 def view_from_above(cards: list[Array], aspect: float, size_wh: tuple[int, int]) -> Array:
@@ -23,7 +23,7 @@ def view_from_above(cards: list[Array], aspect: float, size_wh: tuple[int, int])
         sides = np.linalg.norm(quads - np.roll(quads, -1, axis=1), axis=2) / (1, aspect, 1, aspect)
         diagonals = np.linalg.norm(quads[:, :2] - quads[:, 2:], axis=2) / np.hypot(1, aspect)
         lengths = np.log(np.hstack([sides, diagonals]))
-        return np.concatenate([(lengths - lengths.mean()).ravel(), 0.15 * values])
+        return np.concatenate([(lengths - lengths.mean()).ravel(), (0.15, 0.15, 0.35, 0.35) * values])
 
     values = np.zeros(4)
     for _ in range(6):
