@@ -37,7 +37,8 @@ class Foundation:
         self._stories = [[Story()]]  # before each spell, and after the last; shorter while some are out of date
         self._hidden_since = math.inf
         self._recent = [place]
-        self._absences = 0
+        self._absences, self._absent_since = 0, t
+        self._opening_hands = 0
 
     @property
     def place(self) -> complex:
@@ -50,8 +51,11 @@ class Foundation:
 
     @property
     def began_with_ace(self) -> bool:
-        card = self.opening.card if self.opening else None
-        return self._jokers if card == JOKER else card is not None and rank_of(card) == ACE
+        """Seen, or implied by a two that came with a second hand."""
+        spell = self.opening
+        if spell is None or spell.card == JOKER:
+            return spell is not None and self._jokers
+        return rank_of(spell.card) == ACE or (rank_of(spell.card) == 2 and self._opening_hands >= 2)
 
     @property
     def restored(self) -> bool:
@@ -103,6 +107,8 @@ class Foundation:
         else:
             self.spells.append(Spell(t, min(self._hidden_since, t), seen))
             index += 1
+            if not index:
+                self._opening_hands = self._visits.count(seen.place, self._hidden_since, t)
         if news:
             del self._stories[index + 1 :]
         if is_plain(seen):
@@ -114,17 +120,19 @@ class Foundation:
     def miss(self, t: float, look: Look, turned_over: bool) -> None:
         """The place is in plain view, and shows no face."""
         self._note_stir(look)
+        if not self._absences:
+            self._absent_since = max(look.disturbed, self.seen_at)
         self._absences += 1
         if self._absences >= _LOOKS_TO_VANISH:
-            self.depart(t, turned_over)
+            self.departure = Departure(self._absent_since, t, turned_over)
 
     def glance(self, look: Look) -> None:
         """A look that showed neither a card nor the bare table."""
         self._note_stir(look)
         self._absences = 0
 
-    def depart(self, t: float, turned_over: bool = False) -> None:
-        self.departure = Departure(min(self._hidden_since, t), t, turned_over)
+    def depart(self, t: float) -> None:
+        self.departure = Departure(min(self._hidden_since, t), t)
 
     def take_over(self, other: "Foundation") -> None:
         """`other` turns out to be this pile, slid or found again."""

@@ -181,7 +181,7 @@ def _needed(pile: Foundation) -> str | None:
 def _built_on(pile: Foundation) -> bool:
     """Whether one card was seen to follow another on it."""
     if pile.began_with_ace:
-        return sum(laid.kind != "foul" for laid in pile.story().stack) > 1
+        return sum(laid.kind == "legal" for laid in pile.story().stack) > 1
     cards = [spell.card for spell in pile.spells if spell.plain_looks >= 2 and spell.card != JOKER]
     return any(successor(card) in cards[index + 1 :] for index, card in enumerate(cards))
 

@@ -60,12 +60,14 @@ class Spell:
         self._free_looks = 0
         self._free_clearness = 0.0
         self._best_glimpse = 0.0
-        self._sum = np.zeros(len(READINGS))
+        self._roots = np.zeros(len(READINGS))
         self.add(t, seen)
 
     def add(self, t: float, seen: Seen) -> None:
         self.last = t
-        self._sum += seen.probabilities * (0.01 + seen.clear**2) * (0.1 if seen.touched else 1)
+        # Adding square roots keeps one poor look from deciding, in either direction.
+        self._roots += np.sqrt(seen.probabilities) * (0.01 + seen.clear**2) * (0.1 if seen.touched else 1)
+        self._sum = self._roots**2
         if seen.touched:
             self._best_glimpse = max(self._best_glimpse, seen.clear)
         else:
@@ -98,7 +100,7 @@ class Spell:
     @property
     def settled(self) -> bool:
         """Further looks would teach nothing."""
-        return (self.beyond_doubt and self.confidence > 0.95) or self._free_looks >= _MAX_LOOKS
+        return (self.beyond_doubt and self.confidence > 0.995) or self._free_looks >= _MAX_LOOKS
 
     def candidates(self) -> list[str]:
         likely = np.argsort(-self._sum)[:3]

@@ -1,5 +1,6 @@
 """Follows one round, from the watcher's observations to a RoundReport."""
 
+import cmath
 import math
 from collections import defaultdict, deque
 from dataclasses import replace
@@ -55,7 +56,11 @@ class Tracker:
         if self._sight is None:
             return []
         view, lake = self._sight
-        return [Spot(pile.id, view.to_pixels(pile.place), lake.needs_a_look(pile)) for pile in lake.open]
+        turn = cmath.phase(view.to_pixels.turn)
+        return [
+            Spot(pile.id, view.to_pixels(pile.place), lake.needs_a_look(pile), pile.pose.angle + turn)
+            for pile in lake.open
+        ]
 
     def observe(self, observation: Observation) -> None:
         t = observation.t

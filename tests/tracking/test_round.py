@@ -75,6 +75,13 @@ def test_dealing_and_sorting_start_nothing():
     assert (table.report.phase, table.piles) == ("playing", ["AH"])
 
 
+def test_the_round_starts_even_if_its_first_ace_is_never_seen():
+    table = TableTop()
+    table.hide(A, by=("West",))
+    table.play("2H")
+    assert (table.report.phase, table.piles) == ("playing", ["AH 2H"])
+
+
 def test_a_round_joined_in_progress_is_picked_up():
     table = TableTop()
     table.put("3H")

@@ -82,7 +82,7 @@ def test_a_pile_is_read_when_an_arm_leaves_it_and_not_otherwise(camera):
     assert len(due() + due()) == 2
     assert due() + due() + due() == []
     assert due(West=90 + 60j) == []
-    assert due() == [90 + 60j]
+    assert due() == [1]
 
 
 @pytest.mark.parametrize("light", [0.5, np.linspace(0.45, 0.9, 240)[:, None] * (1.1, 1.0, 0.8)], ids=["even", "lamp"])

@@ -43,8 +43,8 @@ class Gate:
         self._watched: dict[int, _Watched] = {}
         self._covered_since: dict[int, float] = {}
 
-    def due(self, scene: Scene, spots: Iterable[Spot], card_width: float) -> dict[complex, float]:
-        """The known places that have been stirred and can be seen again, with when each was covered."""
+    def due(self, scene: Scene, spots: Iterable[Spot], card_width: float) -> dict[int, float]:
+        """The ids of the spots that have been stirred and can be seen again, with when each was covered."""
         wanted: list[tuple[float, Spot, bool]] = []
         watched, covered_since = {}, {}
         resting = scene.resting
@@ -64,7 +64,7 @@ class Gate:
         due = {}
         for _, spot, in_view in chosen:
             state = watched[spot.id]
-            due[spot.place], state.looked = state.covered, scene.t
+            due[spot.id], state.looked = state.covered, scene.t
             if in_view:
                 state.uncovered = scene.t if state.covered < np.inf else min(state.uncovered, scene.t)
                 state.in_view, state.covered = scene.t, np.inf

@@ -75,3 +75,4 @@ class Spot:
     id: int
     place: complex
     unsettled: bool = False  # look again even though nothing stirs
+    angle: float | None = None  # of the card last seen there

@@ -10,9 +10,9 @@ from referee.arrays import Array
 from referee.capture.frames import Frame
 from referee.vision import geometry
 from referee.vision.faces import FaceFinder
-from referee.vision.sightings import CardSighting
+from referee.vision.sightings import Box, CardSighting
 from referee.vision.watch.gate import share, window
-from referee.vision.watch.observations import Look, Seen
+from referee.vision.watch.observations import Look, Seen, Spot
 from referee.vision.watch.scene import Scene
 
 _CROP = 1.45  # card widths from the place to each side of what the detector is shown
@@ -56,33 +56,45 @@ class CardReader:
         boxes = self._finder.detect(image[y0:y1, x0:x1], card_width * scale)
         return [_as_place(box.center + np.array([x0, y0])) / scale for box in boxes if box.kind == "face"]
 
-    def look(self, frame: Frame, scene: Scene, place: complex, card_width: float, covered_since: float) -> Look:
+    def look(self, frame: Frame, scene: Scene, spot: Spot, card_width: float, covered_since: float) -> Look:
+        scale = scene.miniature.shape[1] / frame.size_wh[0]
+        area = window(spot.place * scale, 0.4 * card_width * scale)
+        blocked = share(scene.arms[area]) > _TOUCHED or share(scene.resting[area]) > 0.5
+        sightings, origin = self._read_around(frame, spot, card_width, insist=not blocked)
+        cards = [_seen(one, origin, _overlap(scene.arms, (one.box.corners + origin) * scale)) for one in sightings]
+        for sighting, seen in zip(sightings, cards, strict=True):
+            if _names_a_face(sighting) and not seen.touched:
+                self._note_width(sighting.box.width)
+        if not (cards or blocked):  # a pale patch on a darker table is a card that both models have missed
+            blocked = scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
+        began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
+        return Look(spot.place, tuple(cards), min(began, covered_since), stirred, not blocked)
+
+    def _read_around(
+        self, frame: Frame, spot: Spot, card_width: float, insist: bool
+    ) -> tuple[list[CardSighting], Array]:
+        """The cards at a spot, and the corner of the crop that their boxes are measured from."""
         # The crop wanders a little, so that a second look at a still card is not the same guess again.
         self._looks += 1
-        corner = place + 0.06 * card_width * np.exp(2.4j * self._looks) - _CROP * card_width * (1 + 1j)
+        corner = spot.place + 0.06 * card_width * np.exp(2.4j * self._looks) - _CROP * card_width * (1 + 1j)
         x0, y0, side = round(corner.real), round(corner.imag), round(2 * _CROP * card_width)
         image = frame.region(x0, y0, x0 + side, y0 + side)
         origin = np.array([max(0, x0), max(0, y0)])
-        found = self._finder.detect(image, card_width) if min(image.shape[:2]) > card_width / 2 else []
+        if min(image.shape[:2]) < card_width / 2:
+            return [], origin
+        middle = np.array([spot.place.real, spot.place.imag]) - origin
         boxes = [
             box
-            for box in found
-            if abs(_as_place(box.center + origin) - place) < _READ_WITHIN * card_width
+            for box in self._finder.detect(image, card_width)
+            if np.hypot(*box.center - middle) < _READ_WITHIN * card_width
             and _SIZES[0] < box.width / card_width < _SIZES[1]
         ]
-        scale = scene.miniature.shape[1] / frame.size_wh[0]
-        cards: list[Seen] = []
-        for sighting in self._finder.read(image, boxes) if boxes else []:
-            if sighting.nothing < 0.6:
-                cards.append(_seen(sighting, origin, _overlap(scene.arms, (sighting.box.corners + origin) * scale)))
-                if _names_a_face(sighting) and not cards[-1].touched:
-                    self._note_width(sighting.box.width)
-        area = window(place * scale, 0.4 * card_width * scale)
-        blocked = share(scene.arms[area]) > _TOUCHED or share(scene.resting[area]) > 0.5
-        if not (cards or blocked):  # a pale patch on a darker table is a card that the detector has missed
-            blocked = scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
-        began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
-        return Look(place, tuple(cards), min(began, covered_since), stirred, not blocked)
+        found = [one for one in self._finder.read(image, boxes) if one.nothing < 0.6]
+        if insist and not found and spot.angle is not None:
+            # The detector can miss the top of an untidy pile. The reader can tell if it still lies where it did.
+            where_it_was = Box(geometry.card_corners(middle, card_width, spot.angle), "face", 0.0)
+            found = [one for one in self._finder.read(image, [where_it_was]) if _names_a_face(one)]
+        return found, origin
 
     def _note_width(self, width: float) -> None:
         self._widths.append(width)

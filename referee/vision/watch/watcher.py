@@ -76,8 +76,10 @@ class Watcher:
             return Observation(frame.t, frame.size_wh, hands=hands, shift=shift)
         with self._stopwatch("read"):
             news = self._new_places(frame, spots, width)
-            places = {place / self._scale: since for place, since in due.items()} | dict.fromkeys(news, np.inf)
-            looks = [self._reader.look(frame, self.scene, place, width, since) for place, since in places.items()]
+            wanted = [(spot, due[spot.id]) for spot in spots if spot.id in due] + [
+                (Spot(0, new), np.inf) for new in news
+            ]
+            looks = [self._reader.look(frame, self.scene, spot, width, since) for spot, since in wanted]
             if any(look.cards for look in looks):
                 self._fruitless = 0
             else:
