@@ -28,8 +28,8 @@ _SHOVED = 6.0  # for each card width, beyond what a slap does
 _BURYING = 2.5
 _BUILDING_ON_NO_ACE = 4.5  # more likely the ace was there, and the camera missed it
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
-_LEGAL_LIFTED = 4.5
-_REVEALED_NUDGED, _REVEALED_ELSEWHERE = 2.5, 5.0
+_LEGAL_LIFTED = 6.0
+_REVEALED_NUDGED, _REVEALED_ELSEWHERE = 1.0, 3.5
 _CLOSE = 1.5
 _STORIES, _MARGIN = 14, 16.0
 

@@ -17,7 +17,7 @@ _SLOPPY = 1.1  # how far off the very card that a pile needs may land
 _GLIMPSE_ON_PILE = 0.6
 _SAME_CARD = 0.2
 
-_USELESS = 0.3  # a glimpse less clear than this says nothing
+_USELESS, _USELESS_GLIMPSE = 0.1, 0.3  # a reading less clear than this says nothing
 _SLIDE_SECONDS = 4.0
 _BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
 _MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
@@ -66,7 +66,7 @@ class Lake:
             (seen, look)
             for look in looks
             for seen in look.cards
-            if not seen.face_down and (seen.clear > _USELESS or not seen.touched)
+            if not seen.face_down and seen.clear > (_USELESS_GLIMPSE if seen.touched else _USELESS)
         ]
         for seen, look in sorted(faces, key=lambda face: face[0].touched - face[0].clear):
             pile = self._pile_under(t, seen, look, tops)
@@ -77,7 +77,9 @@ class Lake:
             own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
             if own is None or pile in tops:
                 continue
-            if not own.open_view:
+            if not own.open_view or any(
+                not seen.face_down and abs(seen.place - pile.place) < 0.4 for seen in own.cards
+            ):
                 pile.glance(own)
             else:
                 pile.miss(t, own, any(seen.face_down and seen.clear > 0.5 for seen in own.cards))

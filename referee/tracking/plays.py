@@ -15,8 +15,9 @@ from referee.tracking.view import View
 from referee.tracking.visits import Visit
 
 _DEAD_HEAT = 0.07  # seconds
+_ACCUSING_CONFIDENCE, _ACCUSING_CONFIDENCE_IF_LIFTED = 0.7, 0.5
 _SAME_PLAY = 1.0  # seconds within which a card read anew is the same play
-_DOUBTFUL_WORTH, _DOUBTFUL_MISFIT, _DOUBTFUL_CONFIDENCE = 2.5, 1.5, 0.5
+_DOUBTFUL_WORTH, _DOUBTFUL_MISFIT, _DOUBTFUL_CONFIDENCE = 2.5, 1.5, 0.8
 
 
 def deeds_of(pile: int, story: Story) -> list[Deed]:
@@ -68,7 +69,8 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        proven = spell and spell.beyond_doubt and not laid.contested
+        needed = _ACCUSING_CONFIDENCE_IF_LIFTED if laid.lifted else _ACCUSING_CONFIDENCE
+        proven = spell and spell.well_seen and spell.confidence > needed and not laid.contested
         return ("illegal", fault) if proven else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"

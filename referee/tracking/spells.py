@@ -93,14 +93,13 @@ class Spell:
         return max(_WORTH_OF_GLIMPSES * self._best_glimpse, min(most, _WORTH_OF_A_LOOK * self._free_clearness))
 
     @property
-    def beyond_doubt(self) -> bool:
-        """Enough to accuse someone."""
-        return self.plain_looks >= 3 and self.confidence > 0.7 and self.last - self.first > 0.15
+    def well_seen(self) -> bool:
+        return self.plain_looks >= 3 and self.last - self.first > 0.15
 
     @property
     def settled(self) -> bool:
         """Further looks would teach nothing."""
-        return (self.beyond_doubt and self.confidence > 0.995) or self._free_looks >= _MAX_LOOKS
+        return (self.well_seen and self.confidence > 0.995) or self._free_looks >= _MAX_LOOKS
 
     def candidates(self) -> list[str]:
         likely = np.argsort(-self._sum)[:3]
@@ -120,7 +119,7 @@ class Spell:
         pose = Pose(seen.place, seen.angle)
         agrees = likeliest(seen.probabilities) == self.card
         if stirred <= self.last:
-            return agrees or pose.nudged_from(self.pose)
+            return agrees or abs(pose.place - self.pose.place) < 0.2
         if agrees:
             return pose.nudged_from(self.pose)
         return pose.same_as(self.pose) and (seen.touched or seen.probabilities.max() < 0.6)

@@ -34,7 +34,7 @@ def window(place: complex, radius: float) -> tuple[slice, slice]:
 
 
 def share(mask: Array) -> float:
-    return np.count_nonzero(mask) / max(1, mask.size)
+    return int(np.count_nonzero(mask)) / max(1, mask.size)
 
 
 class Gate:

@@ -61,7 +61,7 @@ class CardReader:
         area = window(spot.place * scale, 0.4 * card_width * scale)
         blocked = share(scene.arms[area]) > _TOUCHED or share(scene.resting[area]) > 0.5
         sightings, origin = self._read_around(frame, spot, card_width, insist=not blocked)
-        cards = [_seen(one, origin, _overlap(scene.arms, (one.box.corners + origin) * scale)) for one in sightings]
+        cards = [_seen(one, origin, _is_touched(scene.arms, (one.box.corners + origin) * scale)) for one in sightings]
         for sighting, seen in zip(sightings, cards, strict=True):
             if _names_a_face(sighting) and not seen.touched:
                 self._note_width(sighting.box.width)
@@ -114,7 +114,7 @@ def _names_a_face(sighting: CardSighting) -> bool:
     return sighting.card not in (None, "back", "joker") and sighting.confidence > 0.85 and sighting.clear > 0.5
 
 
-def _seen(sighting: CardSighting, origin: Array, overlap: float) -> Seen:
+def _seen(sighting: CardSighting, origin: Array, touched: bool) -> Seen:
     center, _, _, angle = geometry.pose(sighting.box.corners)
     face = max(1e-6, 1 - sighting.joker - sighting.back - sighting.nothing)
     probabilities = np.append(sighting.probabilities * face, sighting.joker)
@@ -124,7 +124,7 @@ def _seen(sighting: CardSighting, origin: Array, overlap: float) -> Seen:
         probabilities=probabilities / probabilities.sum(),
         clear=sighting.clear * (1 - sighting.nothing),
         face_down=sighting.back > 0.5,
-        touched=overlap > _TOUCHED,
+        touched=touched,
     )
 
 
@@ -132,8 +132,11 @@ def _quantile(times: Array, share_below: float) -> float:
     return float(np.sort(times, axis=None)[int(share_below * times.size)]) if times.size else -np.inf
 
 
-def _overlap(arms: Array, corners: Array) -> float:
-    """The share of a card that lies in the arm mask."""
-    card = np.zeros(arms.shape, np.uint8)
-    cv2.fillConvexPoly(card, np.round((corners - 0.5) * 8).astype(np.int32), 1, shift=3)
-    return share(arms[card.view(bool)])
+def _is_touched(arms: Array, corners: Array) -> bool:
+    """An arm must lie both on the card and around it: a card at the picture's edge can itself look like an arm."""
+    middle = corners.mean(axis=0)
+    zones = np.zeros(arms.shape, np.uint8)
+    for zone, size in enumerate((1.7, 1.2, 1.0), start=1):
+        outline = middle + (corners - middle) * size
+        cv2.fillConvexPoly(zones, np.round((outline - 0.5) * 8).astype(np.int32), zone, shift=3)
+    return share(arms[zones == 3]) > _TOUCHED and share(arms[zones == 1]) > _TOUCHED
