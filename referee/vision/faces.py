@@ -98,7 +98,8 @@ def _careful(reading: Reading, others: list[Reading]) -> CardSighting:
     hidden = sum(geometry.shared_area(corners, one.box.corners) for one in upper) / geometry.area(corners)
     covered = hidden > 0.15 and (reading.clear < 0.9 or reading.box.score < 0.5)
     faint = reading.box.score < 0.4 and (reading.clear < 0.5 or sighting.confidence < 0.95)
-    return replace(sighting, card=None) if sighting.card != "back" and (covered or faint) else sighting
+    obscured = reading.clear < 0.15 and sighting.confidence < 0.995
+    return replace(sighting, card=None) if sighting.card != "back" and (covered or faint or obscured) else sighting
 
 
 def _is_plain_face(reading: Reading) -> bool:

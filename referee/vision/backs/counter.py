@@ -10,7 +10,7 @@ from referee.vision import geometry
 from referee.vision.backs.enrol import Back
 from referee.vision.backs.fitting import Fitter
 from referee.vision.backs.judging import CUT_OFF, judge
-from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, View, draw_maps
+from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, BackMaps, View, draw_maps
 from referee.vision.backs.spreads import SeenSpread, gather, within
 from referee.vision.backs.tilt import view_from_above
 from referee.vision.backs.whole_cards import heed_whole_cards
@@ -40,8 +40,15 @@ class BackCounter:
             flat = view_from_above(
                 [box.corners for box in whole], self._fitter.aspect, (image.shape[1], image.shape[0])
             )
-        doubled, warp = _at_twice_counting_size(image, flat, CARD_WIDTH / card_width)
-        spreads = self._spreads(doubled, VIEWS[:2])
+        for tries_left in (2, 1, 0):
+            doubled, warp = _at_twice_counting_size(image, flat, CARD_WIDTH / card_width)
+            maps = self._maps(doubled, VIEWS[:2])
+            widths = maps.width[maps.heat > 0.5]
+            off_by = float(np.median(widths)) / CARD_WIDTH if len(widths) > 20 else 1.0
+            if not tries_left or 0.88 < off_by < 1.14:
+                break
+            card_width *= off_by
+        spreads = self._spreads(doubled, maps)
         # Where the pattern shows edges that the network can't see, asking the network again would only hide that.
         doubtful = [one for one in spreads if one.doubt and not any(card.by_pattern for card in one.cards)][
             :_MOST_SECOND_LOOKS
@@ -50,10 +57,13 @@ class BackCounter:
             spreads = list(pool.map(lambda one: self._settled(doubled, one) if one in doubtful else one, spreads))
         return [_doubted_if_cut_off(spread.mapped(np.linalg.inv(warp)), image, card_width) for spread in spreads]
 
-    def _spreads(self, doubled: Image, views: tuple[View, ...]) -> list[SeenSpread]:
+    def _maps(self, doubled: Image, views: tuple[View, ...]) -> BackMaps:
         picture = geometry.rescale(doubled, 0.5)
         maps = draw_maps(picture, views, self._threads)
         heed_whole_cards(self._finder, picture, maps)
+        return maps
+
+    def _spreads(self, doubled: Image, maps: BackMaps) -> list[SeenSpread]:
         return gather(judge(doubled, maps, self._fitter, self._names)) if (maps.back > 0.5).any() else []
 
     def _settled(self, doubled: Image, first: SeenSpread) -> SeenSpread:
@@ -80,7 +90,7 @@ class BackCounter:
         onto = np.column_stack([axes, -2 * low + (axes.sum(1) - 1) / 2])
         size = (2 * np.ceil(high - low)).astype(int).tolist()
         cut = cv2.warpAffine(doubled, onto, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(cut, VIEWS[2:])]
+        found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(cut, self._maps(cut, VIEWS[2:]))]
         same = [one for one in found if _share_within(one, spread) > 0.5]
         return same[0] if len(same) == 1 and _share_within(spread, same[0]) > 0.7 else None
 
@@ -95,11 +105,13 @@ def _share_within(spread: SeenSpread, other: SeenSpread) -> float:
 
 
 def _most_trusted(boxes: list[Box]) -> list[Box]:
-    """Faces if there are several, since a run of borderless backs can pass for one long card."""
+    """Faces outvote backs, since a strip or a run of borderless backs can pass for a card of another size."""
     faces = [box for box in boxes if box.kind == "face"]
-    boxes = faces if len(faces) >= min(3, len(boxes) / 2) else boxes
-    usual = np.median([box.width for box in boxes]) if boxes else 0
-    return [box for box in boxes if 0.7 < box.width / usual < 1.4]
+    backs = [box for box in boxes if box.kind == "back" and 1.15 < geometry.pose(box.corners)[2] / box.width < 1.9]
+    if len(faces) >= 3 or not (faces or backs):
+        return faces or boxes
+    usual = np.percentile([box.width for box in faces * 4 + backs], 50, method="nearest")
+    return [box for box in faces + backs if 0.75 < box.width / usual < 1.33]
 
 
 def _at_twice_counting_size(image: Image, flat: Array, scale: float) -> tuple[Image, Array]:

@@ -32,7 +32,7 @@ class Fit:
 
 class Fitter:
     def __init__(self, backs: list[Image], aspect: float) -> None:
-        self.aspect = aspect
+        self.backs, self.aspect = backs, aspect
         tiles = []
         for back in backs:
             small = cv2.resize(back, tuple(SIZE), interpolation=cv2.INTER_AREA).astype(np.float32) + _BLACK

@@ -34,8 +34,17 @@ def judge(doubled: Image, maps: BackMaps, fitter: Fitter, names: list[str]) -> l
     seen = []
     for evidence in weigh(Mender(doubled, maps, fitter).cards(), maps):
         card = evidence.card
-        owner, doubt = (names[card.fit.back], _doubt(evidence)) if card.is_enrolled else (None, UNKNOWN)
-        seen.append(SeenCard(owner, card.fit.corners, card.strip.points, doubt, card.fit.corners, card.strip.peeled))
+        owner, doubt = (names[card.fit.back], _doubt(evidence, fitter)) if card.is_enrolled else (None, UNKNOWN)
+        seen.append(
+            SeenCard(
+                owner,
+                card.fit.corners,
+                card.strip.points,
+                doubt,
+                card.fit.corners,
+                card.strip.by_pattern or card.strip.contested,
+            )
+        )
     return seen
 
 
@@ -75,18 +84,26 @@ def _misfit_scale(fit: Fit) -> float:
     return 0.1 + fit.contrast
 
 
-def _doubt(evidence: Evidence) -> str | None:
-    card = evidence.card
+def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
+    card, fit = evidence.card, evidence.card.fit
     if card.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
-    badly_fitted = card.fit.misfit > 0.02 + 2 * evidence.usual_misfit
-    if (
-        card.strip.peeled
-        or card.strip.heat < 0.35
-        or evidence.inner_edge > 12
-        or evidence.strays > 8
-        or evidence.hidden > 0.3
-        or badly_fitted
-    ):
+    if any(_signs_of_a_miscount(evidence, fitter.has_border(fit.back))):
         return UNCLEAR
-    return WHOSE if card.choice.margin < 2 else None
+    # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
+    odd_colour = fit.contrast < 0.06 and card.choice.odd_light > 1.5
+    return WHOSE if card.choice.margin < 2 or odd_colour else None
+
+
+def _signs_of_a_miscount(evidence: Evidence, has_border: bool) -> list[bool]:
+    card, fit = evidence.card, evidence.card.fit
+    return [
+        card.strip.contested,
+        card.strip.heat < 0.35 and not card.strip.by_pattern,
+        evidence.inner_edge > 12,
+        evidence.strays > 8,
+        evidence.hidden > 0.3,
+        card.showing > 1.12,
+        fit.misfit > 0.02 + 2 * evidence.usual_misfit,
+        not has_border and card.showing > 0.55 and fit.misfit > 0.025 + 0.35 * fit.contrast,
+    ]

@@ -23,7 +23,7 @@ def find_lone_back(image: Image) -> tuple[Array | None, bool]:
     found, fills, face_up = _by_the_models(image, table)
     if found is None and face_up:
         return None, True
-    outline = _against_the_table(image, table)
+    outline = _against_the_table(image)
     if _CARD_SHAPES[0] < size.max() / size.min() < _CARD_SHAPES[1]:
         nothing_smaller = found is None or fills < 0.6 or geometry.area(found) > 0.75 * size.prod()
         if nothing_smaller if outline is None else _is_printed_frame(outline, size):
@@ -45,22 +45,34 @@ def _by_the_models(image: Image, table: Array) -> tuple[Array | None, float, boo
     return reader.read_again(framed, [best])[0].box.corners - margin, fills, False
 
 
-def _against_the_table(image: Image, table: Array) -> Array | None:
+def _against_the_table(image: Image) -> Array | None:
     """The one card-shaped thing that differs from the table, if there is just one."""
     scale = min(1, 400 / max(image.shape[:2]))
-    unlike = np.linalg.norm(cv2.GaussianBlur(geometry.rescale(image, scale), (3, 3), 0) - table, axis=2)
+    small = cv2.GaussianBlur(geometry.rescale(image, scale), (3, 3), 0)
+    places = np.dstack([*np.indices(small.shape[:2]), np.ones(small.shape[:2])])
+    on_rim = np.pad(np.zeros(np.subtract(small.shape[:2], 2), bool), 1, constant_values=True)
+    table = places @ np.linalg.lstsq(places[on_rim], small[on_rim])[0]  # lit more on one side than the other
+    unlike = np.linalg.norm(small - table, axis=2)
     level = cv2.threshold(np.minimum(unlike, 255).astype(np.uint8), 0, 1, cv2.THRESH_OTSU)[0]
-    mask = cv2.morphologyEx((unlike > max(20, 0.7 * level)).astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
-    contours = sorted(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    shapes = [shape for share in (0.45, 0.7, 1.0, 1.3) if (shape := _card_shape(unlike > max(20, share * level)))]
+    return max(shapes, key=lambda shape: shape[0])[1] / scale if shapes else None
+
+
+def _card_shape(mask: Array) -> tuple[float, Array] | None:
+    """How nearly the largest patch fills a card's rectangle, and that rectangle."""
+    cleaned = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+    contours = sorted(cv2.findContours(cleaned, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
     if not contours or (len(contours) > 1 and cv2.contourArea(contours[-2]) > 0.3 * cv2.contourArea(contours[-1])):
         return None
     (x, y), (width, height), degrees = cv2.minAreaRect(contours[-1])
     if width > height:
         width, height, degrees = height, width, degrees + 90
     hull = cv2.contourArea(cv2.convexHull(contours[-1]))
-    if width < 24 or not 1.2 < height / width < 2 or hull < 0.9 * width * height or hull > 0.93 * mask.size:
+    if width < 24 or not 1.2 < height / width < 2 or hull < 0.88 * width * height or hull > 0.93 * mask.size:
         return None
-    return geometry.card_corners((x + 0.5, y + 0.5), width, np.radians(degrees), height / width) / scale
+    return hull / (width * height), geometry.card_corners(
+        (x + 0.5, y + 0.5), width, np.radians(degrees), height / width
+    )
 
 
 def _bears_out(outline: Array, found: Array, table: Array) -> bool:

@@ -35,10 +35,11 @@ class Fitted:
 
     @property
     def is_enrolled(self) -> bool:
+        """Its pattern fits, or else nothing speaks against it; and it needs no outlandish light."""
+        fit = self.fit
+        oddest = 7 if fit.misfit < 0.5 * fit.contrast else 4.5
         return (
-            self.fit.misfit < 0.07 + 0.75 * self.fit.contrast
-            and self.choice.odd_light < 7
-            and abs(self.fit.light.mean()) < 1.5
+            fit.misfit < 0.07 + 0.75 * fit.contrast and self.choice.odd_light < oddest and abs(fit.light.mean()) < 1.5
         )
 
 
@@ -75,14 +76,16 @@ class Mender:
     def _is_part(self, part: Fitted, whole: Fitted) -> bool:
         if part.fit.back == whole.fit.back and np.hypot(*(part.fit.corners - whole.fit.corners).mean(0)) < 5:
             return True
-        if within(part.strip.points, whole.fit.corners, 1.06).mean() < 0.75 or self._edge_between(part, whole) > 0.3:
-            return False
-        misfit = self._fitter.misfit_on(self._picture, whole.fit, inner_points(part.strip, 200))
-        return (
-            part.strip.heat < 0.6
-            and not part.strip.peeled
-            and misfit < 0.01 + 1.4 * max(part.fit.misfit, whole.fit.misfit)
-        )
+        for small, large in ((part, whole), (whole, part)):
+            if small.strip.by_pattern or within(small.strip.points, large.fit.corners, 1.06).mean() < 0.75:
+                continue
+            misfit = self._fitter.misfit_on(self._picture, large.fit, inner_points(small.strip, 200))
+            if misfit < 0.01 + 1.4 * max(min(small.fit.misfit, 0.1), large.fit.misfit):
+                pattern_goes_on = small.fit.contrast > 0.08 and misfit < 0.4 * small.fit.contrast
+                edge = self._edge_between(part, whole)
+                if (pattern_goes_on and edge < 0.6) or (edge < 0.3 and small.strip.heat < 0.6):
+                    return True
+        return False
 
     def _edge_between(self, one: Fitted, other: Fitted) -> float:
         """How plainly an edge is drawn where two strips meet; infinite if they don't."""
@@ -106,21 +109,29 @@ class Mender:
         return self._with([card for card in cards if card not in poor], strips) if poor else cards
 
     def _divided(self, cards: list[Fitted]) -> list[Fitted]:
-        """Peels each run whose pattern fits badly, and keeps the result if that explains clearly more."""
-        kept, peeled = list(cards), []
-        for run in self._suspect_runs(cards)[:_MOST_RUNS]:
-            back = run[0].fit.back
-            strips = peel(self._picture, self._detail, self._maps, self._fitter, self._union(run), back)
-            tried = self._trimmed(self._joined(self._with([], strips))) if len(strips) > len(run) else []
-            if len(tried) <= len(run) or min(card.showing for card in tried) < 0.12:
-                continue
-            # The network seldom misses a white border, so it takes more to overrule it there.
-            better = _unexplained(tried) < (0.6 if self._fitter.has_border(back) else 0.88) * _unexplained(run)
-            better |= self._fitter.is_plain(back) and _unexplained(tried) < 1.1 * _unexplained(run)
-            if better or _unexplained(tried) < _unexplained(run):
-                kept = [card for card in kept if card not in run]
-                peeled += tried if better else [replace(card, strip=replace(card.strip, peeled=True)) for card in run]
-        return self._with(kept + peeled, []) if peeled else cards
+        runs = self._suspect_runs(cards)[:_MOST_RUNS]
+        others = [card for card in cards if not any(card in run for run in runs)]
+        return self._with(others + [card for run in runs for card in self._peeled(run)], []) if runs else cards
+
+    def _peeled(self, run: list[Fitted]) -> list[Fitted]:
+        """The run as its pattern divides it, if that is sound; and marked as contested unless the matter is plain."""
+        back = run[0].fit.back
+        peeling = peel(self._picture, self._detail, self._maps, self._fitter, self._union(run), back)
+        tried = self._trimmed(self._joined(self._with([], peeling.strips))) if len(peeling.strips) > len(run) else []
+        if len(tried) <= len(run):
+            return run
+        left = _unexplained(tried) / _unexplained(run)
+        # Small pieces of a repeating pattern fit anywhere, and the network seldom misses a white border.
+        if left > (0.55 if peeling.hairlines < 0.35 else 0.75 if self._fitter.has_border(back) else 1.1):
+            return run
+        showing, contrast = [card.showing for card in tried], np.mean([card.fit.contrast for card in tried])
+        if _unexplained(tried) > 0.025 + 0.5 * contrast or min(showing) < 0.08 or np.mean(showing) < 0.2:
+            tried = run
+        elif (
+            left < 0.55 and peeling.hairlines > 0.5 and all(card.fit.misfit < 0.01 + 0.27 * contrast for card in tried)
+        ):
+            return tried
+        return [replace(card, strip=replace(card.strip, contested=True)) for card in tried]
 
     def _suspect_runs(self, cards: list[Fitted]) -> list[list[Fitted]]:
         """Each badly fitting strip, with its neighbours of the same deck that no clear edge parts from it."""
@@ -156,7 +167,7 @@ class Mender:
 
 def _is_scrap(card: Fitted) -> bool:
     """A corner that sticks out of a ribbon, or a fleck of the table."""
-    if card.strip.peeled:
+    if card.strip.by_pattern:
         return card.showing < 0.07
     return (
         card.showing < 0.07
@@ -170,19 +181,31 @@ def _is_whole_card(card: Fitted) -> bool:
     _, sides, _ = cv2.minAreaRect(card.strip.points.astype(np.float32))
     short, long = np.sort(sides) + STRIDE / 2
     fills = len(card.strip.cells) * STRIDE**2 / (short * long)
-    return bool(fills > 0.86 and 1.2 < long / short < 1.75 and 0.8 < short / CARD_WIDTH < 1.3)
+    return bool(fills > 0.86 and 1.2 < long / short < 1.7 and 0.85 < short / CARD_WIDTH < 1.16)
 
 
 def _is_card(card: Fitted, enrolled: list[Fitted]) -> bool:
-    if (card.is_enrolled and card.strip.heat > 0.4) or (_is_whole_card(card) and card.strip.heat > 0.4):
+    """It shows an enrolled pattern, or has a whole card's shape, or lies in a spread."""
+    shows_pattern = card.is_enrolled and card.fit.misfit < 0.01 + 0.7 * card.fit.contrast
+    if (shows_pattern and (card.strip.heat > 0.3 or card.showing > 0.8)) or (
+        _is_whole_card(card) and card.strip.heat > 0.4
+    ):
         return True
-    others = (other for other in enrolled if other is not card)
-    return any(geometry.shared_area(card.fit.corners, other.fit.corners) > 0.15 * CARD_WIDTH**2 for other in others)
+    near = [
+        one
+        for one in enrolled
+        if one is not card and np.hypot(*(one.strip.center - card.strip.center)) < 1.5 * CARD_WIDTH
+    ]
+    return any(_intrusion(card, other) + _intrusion(other, card) > 15 for other in near)
+
+
+def _intrusion(upper: Fitted, lower: Fitted) -> int:
+    """How many cells of one card show within the other's bounds."""
+    return int(within(upper.strip.points, lower.fit.corners, 0.9).sum())
 
 
 def _covers(upper: Fitted, lower: Fitted) -> bool:
-    inside = [within(one.strip.points, other.fit.corners, 0.9).sum() for one, other in ((upper, lower), (lower, upper))]
-    return bool(inside[0] > inside[1])
+    return _intrusion(upper, lower) > _intrusion(lower, upper)
 
 
 def _fits_badly(card: Fitted) -> bool:

@@ -21,15 +21,18 @@ class Choice:
 
 
 def choose(fits: list[list[Fit]]) -> list[Choice]:
-    """First under any light; then under the light that most of the cards agree on."""
+    """First under any light; then under the light that the well-fitted cards nearby agree on."""
     choices = [_best(tried, np.zeros(3), _ANY_LIGHT) for tried in fits]
-    if len(choices) < 4:
+    witnesses = [choice.fit for choice in choices if choice.fit.misfit < 0.5 * choice.fit.contrast]
+    if len(witnesses) < 4:
         return choices
-    lights = np.array([choice.fit.light for choice in choices])
-    places = np.array([choice.fit.corners.mean(0) for choice in choices])
-    neighbours = np.argsort(np.linalg.norm(places[:, None] - places, axis=2), axis=1)[:, :13]
+    lights = np.array([fit.light for fit in witnesses])
+    places, witnessed = (
+        np.array([fit.corners.mean(0) for fit in some]) for some in ([one.fit for one in choices], witnesses)
+    )
+    nearest = np.argsort(np.linalg.norm(places[:, None] - witnessed, axis=2), axis=1)[:, :13]
     return [
-        _best(tried, np.median(lights[near], axis=0), _THIS_LIGHT) for tried, near in zip(fits, neighbours, strict=True)
+        _best(tried, light, _THIS_LIGHT) for tried, light in zip(fits, np.median(lights[nearest], axis=1), strict=True)
     ]
 
 

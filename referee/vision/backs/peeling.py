@@ -42,37 +42,41 @@ class _Ribbon:
         return cv2.warpAffine(picture, warp, ((int(self.card_wh[0]) + 2 * _MARGIN) * zoom, self.rows * zoom))
 
 
-def peel(picture: Array, detail: Array, maps: BackMaps, fitter: Fitter, run: Strip, back: int) -> list[Strip]:
-    """`run` is the cells of one or more cards of one deck that lie the same way. `detail` is gray, at twice the size."""
+@dataclass(frozen=True, eq=False)
+class Peeling:
+    strips: list[Strip]
+    hairlines: float  # from 0 to 1, how plainly lines are seen where it divides the run
+
+
+def peel(picture: Array, detail: Array, maps: BackMaps, fitter: Fitter, run: Strip, back: int) -> Peeling:
+    """`run` is the cells of one or more cards of one deck that lie alike. `detail` is gray, at twice the size."""
     # The network's angle is poor where it took several cards for one, and the run's outline is a better guide.
     outline = np.radians(cv2.minAreaRect(run.points.astype(np.float32))[2])
     slant = (outline - run.angle + np.pi / 4) % (np.pi / 2) - np.pi / 4
     heading = run.angle + (slant if abs(slant) < 0.2 else 0)
     shown = np.zeros(maps.back.shape, np.float32)
     shown[run.cells[:, 1], run.cells[:, 0]] = 1
-    worth = 1.3 if fitter.is_plain(back) else 0.75  # above 1, a hairline alone is enough to part two cards
+    worth = 1.3 if fitter.is_plain(back) else 1.05  # above 1, a hairline alone is enough to part two cards
     tries = []
     for turn in range(4):
         if ribbon := _straightened(run, heading + turn * np.pi / 2, fitter.aspect):
             seen, mask = _matched(ribbon.cut(picture), ribbon.cut(shown, STRIDE) > 0.7, fitter.tile(back, False))
             if mask.sum() > 300:
-                cost, starts = _best_division(
-                    _card_costs(seen, mask, *_placings(fitter, back, ribbon.crosswise)),
-                    worth * _hairlines(ribbon.cut(detail, 0.5, 2), mask),
-                    mask,
-                )
-                tries.append((cost, ribbon, starts))
+                hairlines = _hairlines(ribbon.cut(detail, 0.5, 2), mask, _printed_lines(fitter, back, ribbon.crosswise))
+                costs = _card_costs(seen, mask, *_placings(fitter, back, ribbon.crosswise))
+                cost, starts = _best_division(costs, worth * hairlines, mask)
+                tries.append((cost, ribbon, starts, hairlines[starts[1:]]))
     if not tries:
-        return []
-    _, ribbon, starts = min(tries, key=lambda one: one[0])
+        return Peeling([], 0)
+    _, ribbon, starts, at_cuts = min(tries, key=lambda one: one[0])
     number = np.searchsorted(starts[1:], run.points @ ribbon.to_ribbon[1, :2] + ribbon.to_ribbon[1, 2])
     from_ribbon, strips = cv2.invertAffineTransform(ribbon.to_ribbon), []
     for card, start in enumerate(starts):
         if (number == card).sum() >= 6:
             cells = run.cells[number == card]
             center = from_ribbon @ (*(ribbon.card_wh / 2 + (_MARGIN, start)), 1)
-            strips.append(Strip(cells, strip_of(cells, maps).heat, center, CARD_WIDTH, ribbon.angle, peeled=True))
-    return strips
+            strips.append(Strip(cells, strip_of(cells, maps).heat, center, CARD_WIDTH, ribbon.angle, by_pattern=True))
+    return Peeling(strips, float(at_cuts.mean()) if len(at_cuts) else 0)
 
 
 def _straightened(run: Strip, heading: float, aspect: float) -> _Ribbon | None:
@@ -105,22 +109,38 @@ def _matched(seen: Array, mask: Array, tile: Array) -> tuple[Array, Array]:
     return seen.astype(np.float32), mask
 
 
-def _hairlines(gray: Array, mask: Array) -> Array:
-    """For each row, from 0 to 1, how plainly a thin line runs the whole way across. `gray` is at twice the size."""
+def _hairlines(gray: Array, mask: Array, printed: float) -> Array:
+    """For each row, from 0 to 1, how much plainer a line runs across it than any `printed` on the back."""
     inside = cv2.resize(mask.astype(np.float32), gray.shape[::-1])
+    strength = _line_strength(gray, inside)
+    usual = max(0.42, 2 * printed - 1.1, np.percentile(strength[inside.any(1)], 70))
+    plain = np.clip((strength - usual) / 0.3, 0, 1).astype(np.float32)
+    return cv2.dilate(plain[:, None], np.ones((5, 1), np.uint8))[::2, 0]
+
+
+def _line_strength(gray: Array, inside: Array) -> Array:
+    """The share of each row, at its best slant, that agrees in being darker or lighter than the rows beside it."""
     darker = np.sign(np.roll(gray, 2, 0) + np.roll(gray, -2, 0) - 2 * gray) * inside
     rows, columns = np.indices(gray.shape)
     sums = []
     for slant in np.linspace(-0.1, 0.1, 15):
         slanted = np.clip(np.round(rows + slant * (columns - gray.shape[1] / 2)).astype(int), 0, len(gray) - 1)
         sums.append(darker[slanted, columns].sum(1) / inside.sum(1).max())
-    plain = np.clip((np.abs(sums).max(0) - 0.45) / 0.3, 0, 1).astype(np.float32)
-    return cv2.dilate(plain[:, None], np.ones((5, 1), np.uint8))[::2, 0]
+    return np.asarray(np.abs(sums).max(0))
+
+
+@lru_cache(maxsize=24)
+def _printed_lines(fitter: Fitter, back: int, crosswise: bool) -> float:
+    gray = cv2.cvtColor(
+        cv2.resize(fitter.backs[back], tuple(2 * SIZE), interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY
+    )
+    gray = np.rot90(cv2.GaussianBlur(gray.astype(np.float32), (3, 3), 0.6), int(crosswise))[:, 4:-4]
+    return float(np.percentile(_line_strength(gray, np.ones_like(gray))[20:-20], 97))
 
 
 @lru_cache(maxsize=8)
 def _placings(fitter: Fitter, back: int, crosswise: bool) -> tuple[Array, Array]:
-    """A back's rows at every slant, stretch and sideways shift, both ways up; and their squares, summed over colours."""
+    """A back's rows at every slant, stretch and sideways shift, both ways up; and their squares."""
     width, height = np.roll(SIZE, crosswise).tolist()
     columns = width + 2 * _MARGIN
     target = (geometry.UNIT_SQUARE + 0.5) * (width, height) + (_MARGIN + _SIDEWAYS, 0) - 0.5

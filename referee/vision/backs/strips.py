@@ -20,7 +20,8 @@ class Strip:
     center: Array  # of the whole card
     width: float
     angle: float
-    peeled: bool = False  # told from its neighbours by the pattern, where the network saw no edge
+    by_pattern: bool = False  # told from its neighbours by the pattern, where the network saw no edge
+    contested: bool = False  # the pattern and the network disagree, and neither is plainly right
     inner: Array | None = None  # points known to be this card's alone
 
     @property

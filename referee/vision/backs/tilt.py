@@ -32,9 +32,9 @@ def view_from_above(cards: list[Array], aspect: float, size_wh: tuple[int, int])
         trust = 1 / np.hypot(1, now / 0.06)
         values = np.clip(values - np.linalg.lstsq(slopes * trust[:, None], now * trust)[0], -0.3, 0.3)
     if (
-        len(cards) < 2
+        len(cards) < 3
         or np.abs(values).max() < _WORTH_UNDOING
-        or np.std(errors(values)) > 0.8 * np.std(errors(values * 0))
+        or np.std(errors(values)) > 0.72 * np.std(errors(values * 0))
     ):
         return np.eye(3)
     centered = np.array([(1, 0, -middle[0]), (0, 1, -middle[1]), (0, 0, reach)]) / reach

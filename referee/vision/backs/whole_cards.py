@@ -22,6 +22,6 @@ def heed_whole_cards(finder: FaceFinder, picture: Image, maps: BackMaps) -> None
             and seen.box.score > 0.6
             and (maps.back[inside] < 0.5).sum() > 0.4 * inside.sum()
         ):
-            maps.back[inside], maps.heat[inside], maps.width[inside] = 1, 0.5, width
+            maps.back[inside], maps.heat[inside], maps.width[inside] = 1, 0.38, width  # counted only if a back fits it
             maps.middle[inside] = maps.center[inside] = center
             maps.turn[inside] = np.cos(2 * angle), np.sin(2 * angle)

@@ -1,0 +1,143 @@
+import io
+import json
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from referee.capture.photos import decode_photo, load_photo
+from referee.photo_count import PhotoCount, count_photos
+from referee.rules.house import HouseRules
+from referee.rules.table import Player, Table
+from referee.store.table_file import load_table
+from referee.training.art.tables import draw_clutter
+from referee.training.paint import Shadow, lay
+from referee.vision import geometry
+from referee.vision.backs.counter import BackCounter
+from referee.vision.backs.enrol import Back, NoBack, difference, enrol, too_alike
+from tests.vision.pictures import BLUE, BURGUNDY, GREEN, RED, back, face, lone, picture, ribbon
+
+# Three inks of one pattern, and a second pattern in the first ink.
+DECKS = {"R": back(RED), "U": back(BURGUNDY), "B": back(BLUE), "P": back(RED, 1_000_016)}
+
+
+@pytest.fixture(scope="module")
+def backs():
+    return {name: enrol(lone(art)) for name, art in DECKS.items()}
+
+
+def spreads_of(*written, **options):
+    cards = [
+        card
+        for n, owners in enumerate(written)
+        for card in ribbon([DECKS[o] for o in owners], 110, 120 + 170 * n, **options)
+    ]
+    return picture(cards, (760, 480))
+
+
+def counted(backs, image):
+    """Each spread's owners from the top down, in lower case when it is in doubt."""
+    spreads = BackCounter(backs).count(image)
+    owners = ["".join(card.owner or "?" for card in spread.cards) for spread in spreads]
+    return sorted(text.lower() if spread.doubt else text for text, spread in zip(owners, spreads, strict=True))
+
+
+@pytest.mark.parametrize("shown", [lambda art: art, lambda art: np.rot90(art).copy(), lone])
+def test_a_back_is_enrolled_with_or_without_table(shown):
+    assert difference(enrol(shown(DECKS["B"])), Back(DECKS["B"], 1.4)) < 0.12
+
+
+def test_a_face_or_a_bare_table_is_not_enrolled():
+    with pytest.raises(NoBack, match="face up"):
+        enrol(lone(face("8C")))
+    with pytest.raises(NoBack, match="no face-down card"):
+        enrol(picture([]))
+
+
+def test_only_decks_that_are_too_alike_are_warned_of(backs):
+    assert too_alike(backs) == []
+    assert too_alike(backs | {"twin": enrol(lone(back((205, 28, 35))))}) == [("R", "twin")]
+
+
+def test_near_colours_and_patterns_are_told_apart_in_order(backs):
+    assert counted(backs, spreads_of("RUPRRBUP", "BBBU")) == ["BBBU", "RUPRRBUP"]
+
+
+def test_warm_uneven_light_changes_nothing(backs):
+    lit = spreads_of("RUPRRBUP") * np.linspace(0.55, 0.9, 760)[:, None] * (1, 0.85, 0.62)
+    assert counted(backs, lit.astype(np.uint8)) == ["RUPRRBUP"]
+
+
+def test_a_back_that_nobody_enrolled_is_unknown(backs):
+    cards = ribbon([DECKS["R"], DECKS["B"], back(GREEN), DECKS["U"], DECKS["P"]], 110, 200)
+    assert counted(backs, picture(cards)) == ["rb?up"]
+
+
+def test_faces_and_clutter_are_not_counted(backs):
+    image = picture([*ribbon([face("KS"), DECKS["R"], DECKS["B"]], 110, 120), (face("QD"), 500, 120, 1)], (760, 480))
+    for number in range(3):
+        sprite, across = draw_clutter(1_000_000 + number)
+        corners = geometry.card_corners((130 + 240 * number, 350), 90 * across, 1.4, sprite.shape[0] / sprite.shape[1])
+        lay(image, sprite, corners, Shadow())
+    assert [text.upper() for text in counted(backs, image)] == ["RB"]
+
+
+@pytest.mark.parametrize("step", [3, 6, 10])
+def test_a_tight_spread_is_never_sure_and_wrong(backs, step):
+    found = counted(backs, spreads_of("RRBBUURR", step=step))
+    assert found == ["RRBBUURR"] or any(text.islower() for text in found)
+
+
+def test_a_spread_that_leaves_the_picture_is_in_doubt(backs):
+    assert all(text.islower() for text in counted(backs, spreads_of("RBRBRBRB")[:, :330]))
+
+
+def test_a_borderless_run_is_divided_by_its_pattern():
+    lettered = back(GREEN, 1_000_019)
+    cards = [(lettered, 200 + 3 * (n % 2), 330 - 40 * n, np.pi * (n % 3 == 0)) for n in range(5)][::-1]
+    assert [text.upper() for text in counted({"G": enrol(lone(lettered))}, picture(cards))] == ["GGGGG"]
+
+
+def tilted(image):
+    whole = (geometry.UNIT_SQUARE + 0.5) * image.shape[1::-1]
+    warp = geometry.warp_between(whole, whole + np.array([(70, 50), (-70, 50), (0, 0), (0, 0)]))
+    return cv2.warpPerspective(image, warp, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def sideways(image):
+    file, exif = io.BytesIO(), Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(image)).save(file, "JPEG", exif=exif, quality=90)
+    return decode_photo(file.getvalue(), "sideways.jpg")
+
+
+@pytest.mark.parametrize("taken", [tilted, sideways, lambda image: cv2.resize(image, (8000, 5053))])
+def test_phone_photos_count_the_same(backs, taken):
+    assert counted(backs, taken(spreads_of("RUPRB", "BBU"))) == ["BBU", "RUPRB"]
+
+
+def counting(backs, **rules):
+    return PhotoCount(Table(rules=HouseRules(**rules), players=tuple(Player(name=name) for name in backs)), backs)
+
+
+def test_a_photo_given_twice_or_with_no_backs_is_not_sure(backs):
+    for second, complaint in ((spreads_of("RUB"), "earlier photo"), (picture([]), "No face-down cards")):
+        count = counting(backs)
+        count.add(spreads_of("RUB"))
+        assert count.tally().sure
+        count.add(second)
+        assert not count.tally().sure and complaint in count.tally().doubts[0]
+
+
+def test_the_bottom_of_thirteen_is_the_king(backs):
+    count = counting(backs, king_bonus=5)
+    count.add(spreads_of("RURBRPRURBRPB", "BU"))
+    assert {name: count.kings(name) for name in backs} == {"R": 0, "U": 0, "B": 1, "P": 0}
+
+
+@pytest.mark.parametrize("name", ["four-players", "six-players"])
+def test_the_example_rounds_are_counted_exactly(shared, name):
+    folder = shared / "rounds" / name
+    tally = count_photos(load_table(folder / "table.toml"), map(load_photo, sorted(folder.glob("spread-*.jpg"))))
+    assert tally.center == json.loads((folder / "truth.json").read_text())["center"]
