@@ -7,9 +7,10 @@ import numpy as np
 
 from referee.arrays import Array, Image
 from referee.vision import geometry
+from referee.vision.backs.fitted import Fitted
 from referee.vision.backs.fitting import Fit, Fitter
 from referee.vision.backs.maps import STRIDE, BackMaps
-from referee.vision.backs.mending import Fitted, Mender
+from referee.vision.backs.mending import Mender
 from referee.vision.backs.spreads import SeenCard
 
 TOO_TIGHT = "Spread this one a little more."

@@ -28,6 +28,7 @@ class BackMaps:
     turn: Array  # (…, 2) the cosine and sine of twice its angle
     width: Array
     face: Array  # true where the reader sees a face-up card
+    whole: Array  # and where it sees a whole face-down one
 
 
 def cell_centers(shape: tuple[int, ...]) -> Array:
@@ -50,6 +51,7 @@ def draw_maps(picture: Image, views: tuple[View, ...], threads: int = 1) -> Back
         here + center * OFFSET_UNIT,
         turn,
         width,
+        np.zeros(width.shape, bool),
         np.zeros(width.shape, bool),
     )
 

@@ -1,6 +1,6 @@
 """Mends the network's division into strips with what the enrolled backs show: joins some, and divides others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -8,39 +8,16 @@ import numpy as np
 from referee.arrays import Image
 from referee.vision import geometry
 from referee.vision.backs import owners
-from referee.vision.backs.fitting import Fit, Fitter
-from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
+from referee.vision.backs.fitted import Fitted
+from referee.vision.backs.fitting import Fitter
+from referee.vision.backs.maps import CARD_WIDTH, BackMaps
 from referee.vision.backs.peeling import peel
+from referee.vision.backs.sifting import cards_only, is_scrap
 from referee.vision.backs.spreads import within
 from referee.vision.backs.strips import Strip, find_strips, inner_points, strip_of
 
 _LONGEST_RUN = 7
 _MOST_RUNS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    strip: Strip
-    fits: list[Fit]
-    choice: owners.Choice
-
-    @property
-    def fit(self) -> Fit:
-        return self.choice.fit
-
-    @property
-    def showing(self) -> float:
-        """The share of the card."""
-        return len(self.strip.cells) * STRIDE**2 / (self.strip.width**2 * geometry.ASPECT)
-
-    @property
-    def is_enrolled(self) -> bool:
-        """Its pattern fits, or else nothing speaks against it; and it needs no outlandish light."""
-        fit = self.fit
-        oddest = 7 if fit.misfit < 0.5 * fit.contrast else 4.5
-        return (
-            fit.misfit < 0.07 + 0.75 * fit.contrast and self.choice.odd_light < oddest and abs(fit.light.mean()) < 1.5
-        )
 
 
 class Mender:
@@ -51,9 +28,8 @@ class Mender:
 
     def cards(self) -> list[Fitted]:
         cards = self._joined(self._with([], find_strips(self._maps)))
-        cards = self._trimmed(self._divided(self._trimmed([card for card in cards if not _is_scrap(card)])))
-        enrolled = [card for card in cards if card.is_enrolled]
-        return [card for card in cards if _is_card(card, enrolled)]
+        cards = self._trimmed(self._divided(self._trimmed([card for card in cards if not is_scrap(card)])))
+        return cards_only(cards, self._maps)
 
     def _with(self, kept: list[Fitted], new: list[Strip]) -> list[Fitted]:
         strips = [one.strip for one in kept] + new
@@ -103,7 +79,7 @@ class Mender:
             points = inner_points(card.strip, 600)
             own = within(points, card.fit.corners, 0.98)
             for other in cards:
-                if np.hypot(*(other.strip.center - card.strip.center)) < 1.6 * CARD_WIDTH and _covers(other, card):
+                if np.hypot(*(other.strip.center - card.strip.center)) < 1.6 * CARD_WIDTH and other.covers(card):
                     own &= ~within(points, other.fit.corners, 1.06)
             strips.append(replace(card.strip, inner=points[own] if own.mean() > 0.55 else points))
         return self._with([card for card in cards if card not in poor], strips) if poor else cards
@@ -163,49 +139,6 @@ class Mender:
 
     def _union(self, cards: list[Fitted]) -> Strip:
         return strip_of(np.vstack([card.strip.cells for card in cards]), self._maps)
-
-
-def _is_scrap(card: Fitted) -> bool:
-    """A corner that sticks out of a ribbon, or a fleck of the table."""
-    if card.strip.by_pattern:
-        return card.showing < 0.07
-    return (
-        card.showing < 0.07
-        or card.showing * card.strip.heat < 0.045
-        or (not card.is_enrolled and card.strip.heat < 0.4)
-    )
-
-
-def _is_whole_card(card: Fitted) -> bool:
-    """Chips, coasters and phones have other shapes."""
-    _, sides, _ = cv2.minAreaRect(card.strip.points.astype(np.float32))
-    short, long = np.sort(sides) + STRIDE / 2
-    fills = len(card.strip.cells) * STRIDE**2 / (short * long)
-    return bool(fills > 0.86 and 1.2 < long / short < 1.7 and 0.85 < short / CARD_WIDTH < 1.16)
-
-
-def _is_card(card: Fitted, enrolled: list[Fitted]) -> bool:
-    """It shows an enrolled pattern, or has a whole card's shape, or lies in a spread."""
-    shows_pattern = card.is_enrolled and card.fit.misfit < 0.01 + 0.7 * card.fit.contrast
-    if (shows_pattern and (card.strip.heat > 0.3 or card.showing > 0.8)) or (
-        _is_whole_card(card) and card.strip.heat > 0.4
-    ):
-        return True
-    near = [
-        one
-        for one in enrolled
-        if one is not card and np.hypot(*(one.strip.center - card.strip.center)) < 1.5 * CARD_WIDTH
-    ]
-    return any(_intrusion(card, other) + _intrusion(other, card) > 15 for other in near)
-
-
-def _intrusion(upper: Fitted, lower: Fitted) -> int:
-    """How many cells of one card show within the other's bounds."""
-    return int(within(upper.strip.points, lower.fit.corners, 0.9).sum())
-
-
-def _covers(upper: Fitted, lower: Fitted) -> bool:
-    return _intrusion(upper, lower) > _intrusion(lower, upper)
 
 
 def _fits_badly(card: Fitted) -> bool:

@@ -17,11 +17,9 @@ def heed_whole_cards(finder: FaceFinder, picture: Image, maps: BackMaps) -> None
         if seen.card not in (None, "back") and seen.box.kind == "face" and seen.clear > 0.3:
             maps.face[inside] = True  # a court card is as busy as a back
             maps.back[inside] = maps.heat[inside] = maps.sliver[inside] = 0
-        elif (
-            seen.card == seen.box.kind == "back"
-            and seen.box.score > 0.6
-            and (maps.back[inside] < 0.5).sum() > 0.4 * inside.sum()
-        ):
-            maps.back[inside], maps.heat[inside], maps.width[inside] = 1, 0.38, width  # counted only if a back fits it
-            maps.middle[inside] = maps.center[inside] = center
-            maps.turn[inside] = np.cos(2 * angle), np.sin(2 * angle)
+        elif seen.card == seen.box.kind == "back" and seen.box.score > 0.5:
+            maps.whole[inside] = True
+            if (maps.back[inside] < 0.5).sum() > 0.4 * inside.sum():
+                maps.back[inside], maps.heat[inside] = 1, 0.38  # so faint that it counts only if a back fits it
+                maps.middle[inside] = maps.center[inside] = center
+                maps.turn[inside], maps.width[inside] = (np.cos(2 * angle), np.sin(2 * angle)), width

@@ -1,0 +1,45 @@
+"""Tells cards from the other things that the network may mark: chips, phones, coasters, the table's pattern."""
+
+import cv2
+import numpy as np
+
+from referee.vision.backs.fitted import Fitted
+from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
+
+
+def cards_only(strips: list[Fitted], maps: BackMaps) -> list[Fitted]:
+    """Those that are plainly cards, and those that lie in a spread with one."""
+    cards = [one for one in strips if _is_plainly_a_card(one, maps)]
+    rest = [one for one in strips if one not in cards]
+    for card in cards:
+        near = [one for one in rest if np.hypot(*(one.strip.center - card.strip.center)) < 1.5 * CARD_WIDTH]
+        touching = [one for one in near if card.intrusion(one) + one.intrusion(card) > 15]
+        rest = [one for one in rest if one not in touching]
+        cards += touching
+    return cards
+
+
+def _is_plainly_a_card(card: Fitted, maps: BackMaps) -> bool:
+    if card.is_enrolled and card.fit.misfit < 0.01 + 0.7 * card.fit.contrast:
+        return card.strip.heat > 0.3 or card.showing > 0.8
+    detected = maps.whole[card.strip.cells[:, 1], card.strip.cells[:, 0]].mean() > 0.7
+    return card.strip.heat > 0.4 and _is_card_shaped(card) and bool(card.is_enrolled or detected)
+
+
+def is_scrap(card: Fitted) -> bool:
+    """A corner that sticks out of a ribbon, or a fleck of the table."""
+    if card.strip.by_pattern:
+        return card.showing < 0.07
+    return (
+        card.showing < 0.07
+        or card.showing * card.strip.heat < 0.045
+        or (not card.is_enrolled and card.strip.heat < 0.4)
+    )
+
+
+def _is_card_shaped(card: Fitted) -> bool:
+    """Chips, coasters and phones have other shapes."""
+    _, sides, _ = cv2.minAreaRect(card.strip.points.astype(np.float32))
+    short, long = np.sort(sides) + STRIDE / 2
+    fills = len(card.strip.cells) * STRIDE**2 / (short * long)
+    return bool(fills > 0.86 and 1.2 < long / short < 1.7 and 0.85 < short / CARD_WIDTH < 1.16)
