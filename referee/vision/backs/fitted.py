@@ -1,6 +1,6 @@
 """A strip with the enrolled backs fitted to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from referee.vision import geometry
 from referee.vision.backs import owners
@@ -33,6 +33,9 @@ class Fitted:
         return (
             fit.misfit < 0.07 + 0.75 * fit.contrast and self.choice.odd_light < oddest and abs(fit.light.mean()) < 1.5
         )
+
+    def contested(self) -> "Fitted":
+        return replace(self, strip=replace(self.strip, contested=True))
 
     def intrusion(self, other: "Fitted") -> int:
         """How many of its cells show within the other card's bounds."""

@@ -107,7 +107,7 @@ class Mender:
             left < 0.55 and peeling.hairlines > 0.5 and all(card.fit.misfit < 0.01 + 0.27 * contrast for card in tried)
         ):
             return tried
-        return [replace(card, strip=replace(card.strip, contested=True)) for card in tried]
+        return [card.contested() for card in tried]
 
     def _suspect_runs(self, cards: list[Fitted]) -> list[list[Fitted]]:
         """Each badly fitting strip, with its neighbours of the same deck that no clear edge parts from it."""

@@ -16,7 +16,9 @@ def cards_only(strips: list[Fitted], maps: BackMaps) -> list[Fitted]:
         touching = [one for one in near if card.intrusion(one) + one.intrusion(card) > 15]
         rest = [one for one in rest if one not in touching]
         cards += touching
-    return cards
+    # What has a deck's very colour may be its cards after all, so a person should look.
+    maybe = [one for one in rest if one.is_enrolled and one.strip.heat > 0.5 and one.choice.odd_light < 1.5]
+    return cards + [one.contested() for one in maybe]
 
 
 def _is_plainly_a_card(card: Fitted, maps: BackMaps) -> bool:
