@@ -3,15 +3,18 @@
 import re
 from urllib.parse import urlsplit
 
+import av
 import cv2
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from referee.resources import bundled
+from tests.capture.waiting import wait_until
 from tests.game.builders import report_of, spread_of, tally_of
 
 NAMES = ["North", "East", "South", "West"]
+CALL_S = 31  # in the demo, play has ended by now
 LAPTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 844}
 
 
@@ -33,6 +36,24 @@ def open_page(chromium):
     for context in contexts:
         context.close()
     assert problems == []
+
+
+@pytest.fixture
+def patient_video(demo_video, tmp_path):
+    """The demo with its ending repeated. Like real players, it leaves the spreads out until they are counted."""
+    path = tmp_path / "round.mp4"
+    with av.open(demo_video) as source, av.open(path, "w") as copy:
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        packets = [packet for packet in source.demux(video=0) if packet.size]
+        ending = packets[max(index for index, packet in enumerate(packets) if packet.is_keyframe) :]
+        length = sum(packet.duration for packet in ending)
+        for repeat, part in enumerate([packets, *[ending] * (6000 // len(ending))]):
+            for packet in part:
+                again = av.Packet(bytes(packet))
+                again.pts, again.dts = packet.pts + repeat * length, packet.dts + repeat * length
+                again.stream, again.time_base, again.is_keyframe = stream, packet.time_base, packet.is_keyframe
+                copy.mux(again)
+    return str(path)
 
 
 def press(page, name):
@@ -74,7 +95,6 @@ def set_up(host, video):
 
     host.get_by_role("link", name="Next: rules").click()
     host.get_by_role("spinbutton", name="Target score").fill("50")
-    press(host, "Start the game")
 
 
 def join_by_qr_code(host, open_page):
@@ -84,32 +104,33 @@ def join_by_qr_code(host, open_page):
     shown = cv2.imdecode(np.frombuffer(host.locator("#code").screenshot(), np.uint8), cv2.IMREAD_GRAYSCALE)
     link = cv2.QRCodeDetectorAruco().detectAndDecode(shown)[0]
     assert link == host.locator("#link").inner_text()
-    host.get_by_role("link", name="Play", exact=True).click()
 
     phone = open_page(link.split("?")[0], viewport=PHONE, has_touch=True)
     expect(phone.locator("body")).to_contain_text("Scan the QR code")
     phone.goto(link)
     phone.get_by_role("button", name="South").tap()
-    expect(phone.get_by_role("button", name="Nerts!")).to_be_visible()
+    expect(phone.get_by_role("heading", name="South")).to_be_visible()
     return phone
 
 
-def test_a_whole_game_night(command, open_page, demo_video):
+def test_a_whole_game_night(command, open_page, patient_video):
     server, url = command("serve", "--address", "127.0.0.1")
     host = open_page(url)
-    set_up(host, demo_video)
+    set_up(host, patient_video)
+    phone = join_by_qr_code(host, open_page)
+    host.get_by_role("link", name="Set-up").click()
+    press(host, "Start the game")
 
     # A round from the video. How much of it is seen depends on how busy this machine is, so no count is assumed.
-    expect(host.locator(".foundations .card").nth(2)).to_be_visible()
+    expect(host.locator(".foundations .card").first).to_be_visible()
     expect(host.locator("#live-picture")).to_have_attribute("src", re.compile("blob:"))
-    phone = join_by_qr_code(host, open_page)
+    wait_until(lambda: host.wait_for_timeout(300) or host.request.get(url + "api/camera").json()["clock"] > CALL_S, 120)
+    host.keyboard.press("n")
     phone.get_by_text("Raise a challenge").tap()
     press(phone, "Challenge")
     expect(host.locator(".feed")).to_contain_text("Challenge · South")
-    while host.request.get(url + "api/camera").json()["state"] != "ended":
-        host.wait_for_timeout(500)
 
-    # The tally comes up by itself, and the backs are counted.
+    # The tally.
     expect(host.locator(".found")).to_contain_text("found")
     for name, left in {"North": 8, "East": "Called", "West": 10}.items():
         tap_left(host, name, left)

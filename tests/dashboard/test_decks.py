@@ -1,0 +1,83 @@
+"""Enrolling decks and counting photos, with the real models."""
+
+import io
+
+import numpy as np
+import pytest
+
+from referee.capture.photos import encode_jpeg, load_photo
+from referee.resources import bundled
+from referee.rules.cards import RANKS
+from referee.store.table_file import load_table
+from tests.vision import pictures
+
+BACKS = bundled("demo") / "backs"
+
+
+def upload(client, url, data, name="photo.jpg", **fields):
+    return client.post(url, data={"photo": (io.BytesIO(data), name), **fields})
+
+
+def test_two_decks_with_one_back_get_a_warning(host):
+    def enrol(player, back):
+        assert upload(host, "/setup/backs", (BACKS / back).read_bytes(), player=player).status_code == 200
+
+    enrol("North", "north.jpg")
+    enrol("South", "north.jpg")
+    assert "North’s and South’s decks are too alike" in host.get("/setup/decks").text
+    enrol("South", "south.jpg")
+    assert "too alike" not in host.get("/setup/decks").text
+
+
+def test_a_back_is_enrolled_from_the_square_in_the_cameras_picture(served, host, book, monkeypatch):
+    back = load_photo(BACKS / "west.jpg")
+    table = np.full((1080, 1920, 3), back[0, 0], np.uint8)
+    top, left = 540 - back.shape[0] // 2, 960 - back.shape[1] // 2
+    table[top : top + back.shape[0], left : left + back.shape[1]] = back
+    assert "no picture from a camera" in host.post("/setup/backs", data={"player": "North"}).json["error"]
+    monkeypatch.setattr(served.night.station, "image", lambda: table)
+    assert host.post("/setup/backs", data={"player": "North"}).status_code == 200
+    assert host.get(f"/backs/{book.game.table.players[0].back.name}").mimetype == "image/jpeg"
+    assert load_table(book.folder.table_file).players[0].back.is_file()
+
+
+@pytest.mark.parametrize(
+    ("url", "data", "why"),
+    [
+        ("/setup/backs", b"", "notes.jpg: the file is empty"),
+        ("/setup/backs", b"shopping list", "notes.jpg: not a picture"),
+        ("/setup/backs", encode_jpeg(np.full((300, 300, 3), 90, np.uint8)), "no face-down card"),
+        ("/setup/teach", encode_jpeg(np.full((300, 300, 3), 90, np.uint8)), "one suit a row"),
+        ("/rounds/1/photos", b"anything", "enrol every deck first"),
+    ],
+    ids=["empty", "text", "bare table", "nothing to teach", "no backs"],
+)
+def test_photos_that_cannot_be_used(host, url, data, why):
+    answer = upload(host, url, data, "notes.jpg", player="North")
+    assert (answer.status_code, why in answer.json["error"]) == (400, True)
+
+
+def test_a_phone_photographs_the_spreads_with_no_webcam(host, guest, book):
+    north, south = pictures.back(pictures.RED), pictures.back(pictures.BLUE)
+    for player, back in (("North", north), ("South", south)):
+        upload(host, "/setup/backs", encode_jpeg(pictures.lone(back)), player=player)
+    spread = pictures.picture(pictures.ribbon([north, south, south, north, north], 200, 240))
+    photo = encode_jpeg(spread, 95)
+    assert upload(guest, "/rounds/1/photos", photo).json["message"] == "5 backs found."
+    assert book.sheet().count.center == {"North": 3, "South": 2}
+    assert "already in" in upload(guest, "/rounds/1/photos", photo).json["error"]
+    (counted,) = book.sheet().count.spreads
+    assert guest.get(f"/rounds/1/spreads/{counted.spread.id}.jpg?photo={counted.photo}").mimetype == "image/jpeg"
+    upload(guest, "/rounds/1/photos", encode_jpeg(spread, 92))
+    assert "Some cards seem to be in two of the photos." in book.sheet().count.doubts
+
+
+def test_a_deck_is_taught_from_a_photo_and_forgotten(host, book):
+    row = [(pictures.face(f"{rank}H"), 80 + 110 * number, 200, 0) for number, rank in enumerate(RANKS)]
+    answer = upload(host, "/setup/teach", encode_jpeg(pictures.picture(row, (1500, 400))))
+    try:
+        assert answer.json["message"].startswith("Learned 13 cards")
+        assert "Forget taught decks" in host.get("/setup/decks").text
+    finally:
+        host.post("/setup/forget")
+    assert "Forget taught decks" not in host.get("/setup/decks").text
