@@ -1,4 +1,4 @@
-"""What the camera believes about a round. Places are fractions of the picture; times are seconds on the round's clock."""
+"""What the camera believes about a round. Places are fractions of the picture; times are on the round's clock."""
 
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
