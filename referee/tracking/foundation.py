@@ -130,6 +130,8 @@ class Foundation:
         """A look that showed neither a card nor the bare table."""
         self._note_stir(look)
         self._absences = 0
+        if not self.spells:  # nobody knows which way it lies, so the next look tries another
+            self.pose = Pose(self.place, self.pose.angle + 0.7)
 
     def depart(self, t: float) -> None:
         self.departure = Departure(min(self._hidden_since, t), t)

@@ -73,6 +73,9 @@ class Lake:
             if pile:
                 tops[pile] = seen
                 changed |= pile.see(t, seen, look)
+        for look in looks:
+            if look.unread and self._has_room(look.place) and all(pile.distance(look.place) > 1 for pile in self.open):
+                self.add(None, look.place, t)  # watched until it can be read; it may be the ace under the next card
         for pile in self.open:
             own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
             if own is None or pile in tops:
@@ -105,12 +108,15 @@ class Lake:
                     pile.bystander = True
                     return pile
                 break
-        if not plain or not _inside(seen.place, self._center) or len(self.open) >= _MAX_PILES:
+        if not plain or not self._has_room(seen.place):
             return None
         pile = self.add(None, seen.place, t)
         if t < self._gap[1] + _BLIND_FOR:
             pile.lose_sight(self._gap[0])
         return pile
+
+    def _has_room(self, place: complex) -> bool:
+        return _inside(place, self._center) and len(self.open) < _MAX_PILES
 
     def _replaces(self, t: float, pile: Foundation, card: str, look: Look) -> bool:
         """Whether the card begins something new where the pile was, with no sight of the bare table between."""

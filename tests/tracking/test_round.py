@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.vision.watch.observations import Shift
+from referee.vision.watch.observations import Look, Shift
 from tests.tracking.table_top import WIDTH, A, B, C, D, TableTop
 
 SPADES = "AS 2S 3S 4S 5S 6S 7S 8S 9S 10S JS QS KS"
@@ -80,6 +80,17 @@ def test_the_round_starts_even_if_its_first_ace_is_never_seen():
     table.hide(A, by=("West",))
     table.play("2H")
     assert (table.report.phase, table.piles) == ("playing", ["AH 2H"])
+
+
+def test_a_two_on_a_card_that_could_not_be_read_is_no_foul(table):
+    table.hide(D, by=("West",))
+    table.frame([Look(D * WIDTH, (), table.t - 0.4, table.t, open_view=False, unread=True)])
+    table.watch(30)
+    table.play("2D", D)
+    assert [(play.card, play.verdict, play.player) for play in table.plays()[6:]] == [
+        ("AD", "unseen", "West"),
+        ("2D", "legal", "North"),
+    ]
 
 
 def test_a_round_joined_in_progress_is_picked_up():

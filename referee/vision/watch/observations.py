@@ -43,6 +43,7 @@ class Look:
     disturbed: float  # when the latest stir at this place began
     stirred: float  # and when it was last felt
     open_view: bool = True  # nothing is in the way, so finding no card means that there is none
+    unread: bool = False  # something like a card lies here, and the models made nothing of it
 
 
 @dataclass(frozen=True)

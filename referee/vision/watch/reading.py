@@ -65,10 +65,10 @@ class CardReader:
         for sighting, seen in zip(sightings, cards, strict=True):
             if _names_a_face(sighting) and not seen.touched:
                 self._note_width(sighting.box.width)
-        if not (cards or blocked):  # a pale patch on a darker table is a card that both models have missed
-            blocked = scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
+        # A pale patch on a darker table is a card that both models have missed.
+        unread = not (cards or blocked) and scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
         began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
-        return Look(spot.place, tuple(cards), min(began, covered_since), stirred, not blocked)
+        return Look(spot.place, tuple(cards), min(began, covered_since), stirred, not (blocked or unread), unread)
 
     def _read_around(
         self, frame: Frame, spot: Spot, card_width: float, insist: bool
