@@ -189,7 +189,10 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     for card in wanted:
         yield lay(_LEGAL, card, "legal", base)
         if JOKER in misfits.candidates:
-            yield lay(_LEGAL + (_JOKER if evidence.jokers else _JOKER_NOT_PLAYED), card, "legal", base, joker=True)
+            wild = _LEGAL + (_JOKER if evidence.jokers else _JOKER_NOT_PLAYED)
+            yield lay(wild, card, "legal", base, joker=True)
+            if evidence.hands > 1 and (following := successor(card)):
+                yield lay(wild + _UNSEEN, following, "legal", base, (card,), joker=True)
     # People build on a foul that they didn't notice, and are not to blame for it.
     carried_on = successor(story.top) if story.top and story.top != base else None
     if carried_on and carried_on not in wanted:

@@ -167,6 +167,18 @@ def test_a_joker_stands_for_the_next_card():
     ]
 
 
+def test_a_joker_may_lie_on_an_ace_that_was_never_seen():
+    table = TableTop(jokers=True)
+    table.hide(A, by=("East",))
+    table.play("JOKER1 3S")
+    assert table.piles == ["AS 2S 3S"]
+    assert [(play.verdict, play.joker) for play in table.plays()] == [
+        ("unseen", False),
+        ("legal", True),
+        ("legal", False),
+    ]
+
+
 def test_a_joker_is_questioned_when_the_house_plays_none(table):
     table.play("JOKER1")
     assert table.plays()[-1].verdict == "unsure"
