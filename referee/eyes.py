@@ -70,11 +70,11 @@ class Eyes:
 
     def count(self, table: Table, image: Image, earlier: list[Spread]) -> Tally:
         """One photo's backs. `earlier` are the spreads of the round's other photos."""
-        from referee.photo_count import _repeats, count_photos
+        from referee.photo_count import count_photos, repeats
 
         with self._busy:
             tally = count_photos(table, [image])
-        if _repeats(list(tally.spreads), earlier):
+        if repeats(list(tally.spreads), earlier):
             return replace(tally, sure=False, doubts=(*tally.doubts, "Some cards seem to be in two of the photos."))
         return tally
 

@@ -54,7 +54,7 @@ class PhotoCount:
         spreads = [as_spread(seen, size, id=number) for number, seen in found]
         if not spreads:
             self._doubts.append(f"No face-down cards were found in {name}.")
-        if _repeats(spreads, self._spreads):
+        if repeats(spreads, self._spreads):
             self._doubts.append(f"Some cards in {name} seem to be in an earlier photo too.")
         self._spreads += spreads
         return spreads
@@ -77,7 +77,7 @@ def count_photos(table: Table, images: Iterable[Image]) -> Tally:
     return counting.tally()
 
 
-def _repeats(new: list[Spread], earlier: list[Spread]) -> bool:
+def repeats(new: list[Spread], earlier: list[Spread]) -> bool:
     """One long run of mixed decks seen before, or the same spreads in the same places."""
 
     def twins(spread: Spread) -> list[Spread]:
