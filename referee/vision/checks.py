@@ -48,7 +48,7 @@ def check_picture(image: Image) -> PictureCheck:
         return PictureCheck(None, 0, (advice,))
     width = float(np.median([one.box.width for one in sightings]))
     found = [*_size(image, width), *_light_and_focus(image, sightings), *_glare(image, width)]
-    unread = [one for one in sightings if one.card is None and one.clear > 0.5]
+    unread = [one for one in sightings if one.confidence < 0.6 and one.clear > 0.8 and one.box.score > 0.6]
     if unread and not found:
         text = "This card can't be read. If its whole deck reads badly, teach it."
         found.append(Advice("unread", text, _place(unread[0].box.center, image)))

@@ -19,7 +19,7 @@ from referee.vision.mirror import looks_mirrored
 from tests.capture.media import write_video
 
 TABLE = bundled("demo") / "table.toml"
-SECONDS = 3.6
+SECONDS = 5.3  # four plays
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +48,8 @@ def analyze(video, *options):
 
 
 def assert_same_plays(plays, expected):
+    # Two cards that land on different piles in the same moment may be listed either way round.
+    plays, expected = (sorted(some, key=lambda play: (play["pile"], play["t"])) for some in (plays, expected))
     fields = ("card", "pile", "player", "verdict")
     assert [[play[name] for name in fields] for play in plays] == [[play[name] for name in fields] for play in expected]
     assert [play["t"] for play in plays] == pytest.approx([play["t"] for play in expected], abs=0.15)

@@ -29,7 +29,7 @@ class Mender:
     def cards(self) -> list[Fitted]:
         cards = self._joined(self._with([], find_strips(self._maps)))
         cards = self._trimmed(self._divided(self._trimmed([card for card in cards if not is_scrap(card)])))
-        return cards_only(cards, self._maps)
+        return cards_only(cards, self._maps, self._fitter)
 
     def _with(self, kept: list[Fitted], new: list[Strip]) -> list[Fitted]:
         strips = [one.strip for one in kept] + new

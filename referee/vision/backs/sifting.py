@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 
 from referee.vision.backs.fitted import Fitted
+from referee.vision.backs.fitting import Fitter
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
 
 
-def cards_only(strips: list[Fitted], maps: BackMaps) -> list[Fitted]:
+def cards_only(strips: list[Fitted], maps: BackMaps, fitter: Fitter) -> list[Fitted]:
     """Those that are plainly cards, and those that lie in a spread with one."""
     cards = [one for one in strips if _is_plainly_a_card(one, maps)]
     rest = [one for one in strips if one not in cards]
@@ -16,9 +17,9 @@ def cards_only(strips: list[Fitted], maps: BackMaps) -> list[Fitted]:
         touching = [one for one in near if card.intrusion(one) + one.intrusion(card) > 15]
         rest = [one for one in rest if one not in touching]
         cards += touching
-    # What has a deck's very colour may be its cards after all, so a person should look.
+    # What has a borderless deck's very colour may be its cards after all, so a person should look.
     maybe = [one for one in rest if one.is_enrolled and one.strip.heat > 0.5 and one.choice.odd_light < 1.5]
-    return cards + [one.contested() for one in maybe]
+    return cards + [one.contested() for one in maybe if not (_is_round(one) or fitter.has_border(one.fit.back))]
 
 
 def _is_plainly_a_card(card: Fitted, maps: BackMaps) -> bool:
@@ -40,8 +41,16 @@ def is_scrap(card: Fitted) -> bool:
 
 
 def _is_card_shaped(card: Fitted) -> bool:
-    """Chips, coasters and phones have other shapes."""
-    _, sides, _ = cv2.minAreaRect(card.strip.points.astype(np.float32))
-    short, long = np.sort(sides) + STRIDE / 2
-    fills = len(card.strip.cells) * STRIDE**2 / (short * long)
-    return bool(fills > 0.86 and 1.2 < long / short < 1.7 and 0.85 < short / CARD_WIDTH < 1.16)
+    short, long, fills = _shape(card)
+    return fills > 0.86 and 1.2 < long / short < 1.7 and 0.85 < short / CARD_WIDTH < 1.16
+
+
+def _is_round(card: Fitted) -> bool:
+    short, long, fills = _shape(card)
+    return long / short < 1.15 and fills < 0.86
+
+
+def _shape(card: Fitted) -> tuple[float, float, float]:
+    """The sides of the smallest rectangle around the strip, and how much of it the strip fills."""
+    short, long = sorted(side + STRIDE / 2 for side in cv2.minAreaRect(card.strip.points.astype(np.float32))[1])
+    return short, long, len(card.strip.cells) * STRIDE**2 / (short * long)
