@@ -13,9 +13,8 @@ from referee.vision.backs.judging import CUT_OFF, judge
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, BackMaps, View, draw_maps
 from referee.vision.backs.spreads import SeenSpread, gather, within
 from referee.vision.backs.tilt import view_from_above
-from referee.vision.backs.whole_cards import heed_whole_cards
+from referee.vision.backs.whole_cards import heed_whole_cards, yardsticks
 from referee.vision.faces import FaceFinder
-from referee.vision.sightings import Box
 
 _LONGEST_SIDE = 2400  # of the picture as it is counted: 46 cards across
 _MOST_SECOND_LOOKS = 8
@@ -33,7 +32,7 @@ class BackCounter:
         """Without a `card_width`, the size of the cards and the tilt of the camera are measured from the picture."""
         flat = np.eye(3)
         if card_width is None:
-            whole = _most_trusted(self._finder.whole_cards(image))
+            whole = yardsticks(image, self._finder.whole_cards(image), self._fitter.backs)
             if not whole:
                 return []
             card_width = float(np.median([box.width for box in whole]))
@@ -102,16 +101,6 @@ def _owners(spread: SeenSpread) -> list[str]:
 def _share_within(spread: SeenSpread, other: SeenSpread) -> float:
     shows = np.vstack([card.shows for card in spread.cards])
     return float(np.any([within(shows, card.corners) for card in other.cards], axis=0).mean())
-
-
-def _most_trusted(boxes: list[Box]) -> list[Box]:
-    """Faces outvote backs, since a strip or a run of borderless backs can pass for a card of another size."""
-    faces = [box for box in boxes if box.kind == "face"]
-    backs = [box for box in boxes if box.kind == "back" and 1.15 < geometry.pose(box.corners)[2] / box.width < 1.9]
-    if len(faces) >= 3 or not (faces or backs):
-        return faces or boxes
-    usual = np.percentile([box.width for box in faces * 4 + backs], 50, method="nearest")
-    return [box for box in faces + backs if 0.75 < box.width / usual < 1.33]
 
 
 def _at_twice_counting_size(image: Image, flat: Array, scale: float) -> tuple[Image, Array]:

@@ -28,7 +28,7 @@ def find_lone_back(image: Image) -> tuple[Array | None, bool]:
         nothing_smaller = found is None or fills < 0.6 or geometry.area(found) > 0.75 * size.prod()
         if nothing_smaller if outline is None else _is_printed_frame(outline, size):
             return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
-    if outline is not None and (found is None or not _bears_out(outline, found, table)):
+    if outline is not None and (found is None or not _bears_out(image, outline, found, table)):
         found = outline
     return None if found is None else _snapped(image, found), False
 
@@ -46,7 +46,7 @@ def _by_the_models(image: Image, table: Array) -> tuple[Array | None, float, boo
 
 
 def _against_the_table(image: Image) -> Array | None:
-    """The one card-shaped thing that differs from the table, if there is just one."""
+    """The one card-shaped thing that differs from the table, at the threshold that makes it squarest."""
     scale = min(1, 400 / max(image.shape[:2]))
     small = cv2.GaussianBlur(geometry.rescale(image, scale), (3, 3), 0)
     places = np.dstack([*np.indices(small.shape[:2]), np.ones(small.shape[:2])])
@@ -75,14 +75,15 @@ def _card_shape(mask: Array) -> tuple[float, Array] | None:
     )
 
 
-def _bears_out(outline: Array, found: Array, table: Array) -> bool:
-    """The two agree, or the outline is the printed panel of a card whose border is as pale as the table."""
-    shared, outline_area, found_area = (
-        geometry.shared_area(outline, found),
-        geometry.area(outline),
-        geometry.area(found),
-    )
-    return shared > 0.86 * outline_area and found_area < (1.5 if table.min() > 130 else 1.12) * outline_area
+def _bears_out(image: Image, outline: Array, found: Array, table: Array) -> bool:
+    """The two agree, or the outline is the printed panel and a pale border lies between them."""
+    area = geometry.area(outline)
+    larger = geometry.area(found) / area
+    if geometry.shared_area(outline, found) < 0.88 * area or larger > 1.5:
+        return False
+    between = cv2.fillConvexPoly(np.zeros(image.shape[:2], np.uint8), found.astype(np.int32), 1)
+    cv2.fillConvexPoly(between, outline.astype(np.int32), 0)
+    return bool(larger < 1.05 or table.min() > 200 or np.median(image[between > 0].min(1)) > table.min() + 15)
 
 
 def _candidates(framed: Image, size: Array) -> tuple[list[Reading], bool]:
@@ -135,7 +136,7 @@ def _snapped(image: Image, corners: Array) -> Array:
     cut = cv2.GaussianBlur(geometry.cut_upright(image, corners, target, (140, 180)).astype(np.float32), (0, 0), 0.7)
     moved = target.copy()
     for side in range(4):  # top, right, bottom, left: each is turned to the top, where it lies at row 20
-        band = np.rot90(cut, side)[12:28, 28:-28]
+        band = np.rot90(cut, side)[12:32, 28:-28]
         depths = [_outer_edge(half.mean(1)) for half in np.array_split(band, 2, axis=1)]
         slope = np.clip(depths[1] - depths[0], -1.5, 1.5) if abs(depths[1] - depths[0]) < 2.5 else 0
         depth = np.mean(depths) if abs(depths[1] - depths[0]) < 2.5 else min(depths, key=abs)
@@ -146,10 +147,10 @@ def _snapped(image: Image, corners: Array) -> Array:
 
 
 def _outer_edge(profile: Array) -> float:
-    """How far inside the middle of the profile the first sharp step lies."""
+    """How far inside the card's supposed edge, which is at 8, the first sharp step lies."""
     steps = np.linalg.norm(np.diff(profile, axis=0), axis=1)
     for row in range(1, len(steps) - 3):
         before, here, after = steps[row - 1 : row + 2]
         if here >= max(before, after, 0.45 * steps.max(), 4):
-            return float(row + 1 - len(profile) / 2 + (after - before) / (2 * (2 * here - before - after) + 1e-6))
+            return float(row + 1 - 8 + (after - before) / (2 * (2 * here - before - after) + 1e-6))
     return 0.0

@@ -1,12 +1,43 @@
-"""Corrects the counter's maps where the detector and the reader, which know whole cards better, see one."""
+"""What the count takes from the detector and the reader, which know whole cards better than the counter does."""
 
 import cv2
 import numpy as np
 
-from referee.arrays import Image
+from referee.arrays import Array, Image
 from referee.vision import geometry
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
 from referee.vision.faces import FaceFinder
+from referee.vision.sightings import Box
+
+_THUMBNAIL_WH = (26, 36)
+
+
+def yardsticks(image: Image, boxes: list[Box], backs: list[Image]) -> list[Box]:
+    """The boxes to measure the picture by.
+
+    A strip can pass for a small card, and a run of borderless backs for a large one. So faces, and boxes that hold a
+    whole enrolled picture, are believed first.
+    """
+    known = np.array([_print_of(turned) for back in backs for turned in (back, back[::-1, ::-1].copy())])
+    whole = (geometry.UNIT_SQUARE + 0.5) * _THUMBNAIL_WH
+
+    def is_proven(box: Box) -> bool:
+        cut = geometry.cut_upright(image, box.corners, whole, _THUMBNAIL_WH)
+        return box.kind == "face" or bool((known @ _print_of(cut)).max() > 0.75)
+
+    proven = list(filter(is_proven, boxes))
+    boxes = proven or [box for box in boxes if 1.15 < geometry.pose(box.corners)[2] / box.width < 1.9] or boxes
+    widths = [box.width for box in boxes for _ in range(3 if box.kind == "face" else 1)]
+    usual = np.percentile(widths, 50 if proven else 75, method="higher") if boxes else 0
+    return [box for box in boxes if 0.75 < box.width / usual < 1.33]
+
+
+def _print_of(card: Image) -> Array:
+    """Its pattern as a vector of length one; near nothing if it is plain."""
+    small = cv2.resize(card, _THUMBNAIL_WH, interpolation=cv2.INTER_AREA).astype(np.float32)
+    inside = cv2.GaussianBlur(small, (0, 0), 0.8)[2:-2, 2:-2]
+    pattern = (inside - inside.mean((0, 1))).ravel()
+    return np.asarray(pattern / (np.linalg.norm(pattern) + 30))
 
 
 def heed_whole_cards(finder: FaceFinder, picture: Image, maps: BackMaps) -> None:
