@@ -8,8 +8,8 @@ import numpy as np
 from referee.arrays import Array
 from referee.vision.backs.maps import STRIDE, BackMaps
 
-_FAINTEST_PEAK = 0.12  # generous: fitting the enrolled backs joins strips again, but can't divide one
-_SAME_MIDDLE_PX = 6.0
+_VOTE_BLUR = 1.4
+_FEWEST_VOTES = 6
 _FEWEST_CELLS = 8
 
 
@@ -30,18 +30,20 @@ class Strip:
 
 
 def find_strips(maps: BackMaps) -> list[Strip]:
-    """Every cell joins the peak that it points nearest to."""
-    heat = np.ascontiguousarray(maps.heat)
-    is_peak = (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))) & (heat > _FAINTEST_PEAK)
-    peaks: list[Array] = []
-    for middle in maps.middle[is_peak][np.argsort(-heat[is_peak])]:
-        if not peaks or np.hypot(*(np.array(peaks) - middle).T).min() > _SAME_MIDDLE_PX:
-            peaks.append(middle)
+    """Every cell of back votes for where its card is, and joins the nearest place that gets many votes."""
     rows, columns = np.nonzero(maps.back > 0.5)
-    if not peaks or not len(rows):
+    height, width = maps.back.shape
+    # The middle of what shows is the surer guess, and the card's center the one that differs more between neighbours.
+    votes = 0.35 * maps.middle[rows, columns] + 0.65 * maps.center[rows, columns]
+    on_edge = cv2.resize(np.ascontiguousarray(maps.edge), (width, height), interpolation=cv2.INTER_AREA)[rows, columns]
+    x, y = np.clip((votes / 2).astype(int), 0, (2 * width - 1, 2 * height - 1)).T
+    ballot = np.bincount(y * 2 * width + x, 1 - on_edge, 4 * height * width).reshape(2 * height, 2 * width)
+    ballot = cv2.GaussianBlur(ballot.astype(np.float32), (0, 0), _VOTE_BLUR) * 2 * np.pi * _VOTE_BLUR**2
+    is_peak = (ballot == cv2.dilate(ballot, np.ones((5, 5), np.uint8))) & (ballot > _FEWEST_VOTES)
+    peaks = np.argwhere(is_peak)[:, ::-1].astype(np.float32) * 2 + 1
+    if not len(peaks):
         return []
-    votes, targets = maps.middle[rows, columns], np.array(peaks)
-    distance = (votes**2).sum(1)[:, None] - 2 * votes @ targets.T + (targets**2).sum(1)
+    distance = (votes**2).sum(1)[:, None] - 2 * votes @ peaks.T + (peaks**2).sum(1)
     nearest = np.where(distance.min(1) < 40**2, distance.argmin(1), -1)
     cells = np.column_stack([columns, rows])
     groups = (cells[nearest == number] for number in range(len(peaks)))
@@ -53,9 +55,11 @@ def strip_of(cells: Array, maps: BackMaps) -> Strip:
     weights = maps.heat[where] + 0.05  # cells near an edge point less truly
     cos, sin = weights @ maps.turn[where]
     center = weights @ maps.center[where] / weights.sum()
+    column, row = cells.mean(0).round().astype(int)  # on the next card, if what shows is the shape of an L
+    heat = float(max(maps.heat[where].max(), maps.heat[row, column]))
     return Strip(
         cells,
-        float(maps.heat[where].max()),
+        heat,
         center,
         float(np.median(maps.width[where])),
         float(np.arctan2(sin, cos) / 2),
