@@ -10,6 +10,7 @@ from referee.arrays import Array
 from referee.tracking.report import Spread
 
 _SAME_PLACE = 0.22  # card widths
+_ON_TOP = 0.35
 _STRAIGHT_AFTER_S = 2.0
 _UNMISTAKABLE_RUN = 6  # so many owners in the same order don't come twice by chance
 
@@ -36,6 +37,7 @@ class SpreadLedger:
 
     def look(self, t: float, seen: list[Spread], in_view: Callable[[Spread], bool]) -> None:
         """`seen` are the steady spreads in one part of the table; `in_view` says whether a spread's place was in it."""
+        seen = [new for new in seen if not any(self._is_top_of(new, other) for other in seen)]
         unplaced = [new for new in seen if not any(self._lies_on(new, old) for old in self._entries)]
         missing = [old for old in self._entries if not any(self._lies_on(new, old) for new in seen)]
         groups = self._groups([new for new in seen if new not in unplaced])
@@ -66,6 +68,13 @@ class SpreadLedger:
 
     def _gaps(self, one: Spread, other: Spread) -> Array:
         return np.asarray(np.linalg.norm(self.places(one)[:, None] - self.places(other), axis=2))
+
+    def _is_top_of(self, lone: Spread, other: Spread) -> bool:
+        """A spread's top card can be found twice: in part with the others, and whole by itself."""
+        if len(lone.cards) > 1 or len(other.cards) == 1:
+            return False
+        same_owner = np.array(_owners(other)) == _owners(lone)[0]
+        return bool((same_owner & (self._gaps(lone, other)[0] < _ON_TOP)).any())
 
     def _lies_on(self, new: Spread, old: _Entry) -> bool:
         """The same cards lie in the same places. A spread that was gone must come back whole."""

@@ -145,3 +145,8 @@ def test_batches_are_counted_once_however_often_they_are_seen(batches, data):
             looks.append((t := t + 1, *lying[:shown]))
         t += 3
     assert sorted(written(ledger_after(*looks))) == sorted(owners for batch in batches for owners in batch)
+
+
+def test_a_top_card_found_with_its_spread_and_again_by_itself_is_counted_once():
+    assert written(ledger_after((0, ("NSS", 0.3, 0.3), ("N", 0.29, 0.3)))) == ["NSS"]
+    assert written(ledger_after((0, ("NSS", 0.3, 0.3), ("N", 0.24, 0.3)))) == ["NSS", "N"]
