@@ -190,6 +190,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
         yield lay(_LEGAL, card, "legal", base)
         if JOKER in misfits.candidates:
             wild = _LEGAL + (_JOKER if evidence.jokers else _JOKER_NOT_PLAYED)
+            wild += _TURNED * (not evidence.hands)  # every joker looks alike, so without a hand it is the same one
             yield lay(wild, card, "legal", base, joker=True)
             if evidence.hands > 1 and (following := successor(card)):
                 yield lay(wild + _UNSEEN, following, "legal", base, (card,), joker=True)
