@@ -157,7 +157,7 @@ class Fitter:
 
 def _has_border(tile: Array) -> bool:
     whiteness = tile.min(2)[_PAD:-_PAD, _PAD:-_PAD]
-    return bool(np.percentile(whiteness[:, [1, -2]], 30) > 1.2 * np.median(whiteness))
+    return bool(np.percentile(whiteness[:, [1, -2]], 20) > max(1.2 * np.median(whiteness), np.median(whiteness) + 30))
 
 
 def _is_plain(tile: Array) -> bool:

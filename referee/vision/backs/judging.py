@@ -100,11 +100,11 @@ def _signs_of_a_miscount(evidence: Evidence, has_border: bool) -> list[bool]:
     card, fit = evidence.card, evidence.card.fit
     return [
         card.strip.contested,
-        card.strip.heat < 0.35 and not card.strip.by_pattern,
-        evidence.inner_edge > 12,
-        evidence.strays > 8,
+        card.strip.heat < 0.3 and not card.strip.by_pattern,
+        evidence.inner_edge > 15,
+        evidence.strays > 12,
         evidence.hidden > 0.3,
-        card.showing > 1.12,
-        fit.misfit > 0.02 + 2 * evidence.usual_misfit,
+        card.showing > 1.22,
+        fit.misfit > 0.025 + 2.4 * evidence.usual_misfit,
         not has_border and card.showing > 0.55 and fit.misfit > 0.025 + 0.35 * fit.contrast,
     ]

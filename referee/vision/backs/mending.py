@@ -14,7 +14,7 @@ from referee.vision.backs.maps import CARD_WIDTH, BackMaps
 from referee.vision.backs.peeling import peel
 from referee.vision.backs.sifting import cards_only, is_scrap
 from referee.vision.backs.spreads import within
-from referee.vision.backs.strips import Strip, find_strips, inner_points, strip_of
+from referee.vision.backs.strips import Strip, edge_between, find_strips, inner_points, strip_of
 
 _LONGEST_RUN = 7
 _MOST_RUNS = 12
@@ -64,12 +64,7 @@ class Mender:
         return False
 
     def _edge_between(self, one: Fitted, other: Fitted) -> float:
-        """How plainly an edge is drawn where two strips meet; infinite if they don't."""
-        first, second = np.nonzero(np.abs(one.strip.cells[:, None] - other.strip.cells).sum(2) == 1)
-        if not len(first):
-            return np.inf
-        columns, rows = (one.strip.cells[first] + other.strip.cells[second]).T
-        return float(np.mean([self._maps.edge[rows + down, columns + across] for down, across in np.ndindex(2, 2)]))
+        return edge_between(self._maps, one.strip.cells, other.strip.cells)
 
     def _trimmed(self, cards: list[Fitted]) -> list[Fitted]:
         """Fits the poor ones again without what belongs to their neighbours, whose edges are now known closely."""
@@ -97,8 +92,7 @@ class Mender:
         if len(tried) <= len(run):
             return run
         left = _unexplained(tried) / _unexplained(run)
-        # Small pieces of a repeating pattern fit anywhere, and the network seldom misses a white border.
-        if left > (0.55 if peeling.hairlines < 0.35 else 0.75 if self._fitter.has_border(back) else 1.1):
+        if left > self._most_left(back, peeling.hairlines):
             return run
         showing, contrast = [card.showing for card in tried], np.mean([card.fit.contrast for card in tried])
         if _unexplained(tried) > 0.025 + 0.5 * contrast or min(showing) < 0.08 or np.mean(showing) < 0.2:
@@ -108,6 +102,14 @@ class Mender:
         ):
             return tried
         return [card.contested() for card in tried]
+
+    def _most_left(self, back: int, hairlines: float) -> float:
+        """How much of the misfit a new division may leave, and still be considered."""
+        if hairlines < 0.35:
+            return 0.55  # small pieces of a repeating pattern fit anywhere
+        if self._fitter.has_border(back):
+            return 0.75  # the network seldom misses a white border
+        return 2.0 if self._fitter.is_plain(back) and hairlines > 0.7 else 1.1
 
     def _suspect_runs(self, cards: list[Fitted]) -> list[list[Fitted]]:
         """Each badly fitting strip, with its neighbours of the same deck that no clear edge parts from it."""

@@ -47,7 +47,27 @@ def find_strips(maps: BackMaps) -> list[Strip]:
     nearest = np.where(distance.min(1) < 40**2, distance.argmin(1), -1)
     cells = np.column_stack([columns, rows])
     groups = (cells[nearest == number] for number in range(len(peaks)))
-    return [strip_of(group, maps) for group in groups if len(group) >= _FEWEST_CELLS]
+    return [strip_of(part, maps) for group in groups if len(group) >= _FEWEST_CELLS for part in _parted(group, maps)]
+
+
+def _parted(cells: Array, maps: BackMaps) -> list[Array]:
+    """Two like cards can both vote for one center between them. Their middles, and the edge between, tell."""
+    middles = maps.middle[cells[:, 1], cells[:, 0]]
+    spreads, axes = np.linalg.eigh(np.cov(middles.T))
+    if spreads[1] < 6**2:
+        return [cells]
+    side = (middles - middles.mean(0)) @ axes[:, 1] > 0
+    parts = [cells[side], cells[~side]]
+    return parts if min(map(len, parts)) > 40 and 0.4 < edge_between(maps, *parts) <= 1 else [cells]
+
+
+def edge_between(maps: BackMaps, one: Array, other: Array) -> float:
+    """How plainly an edge is drawn where two groups of cells meet; infinite if they don't."""
+    first, second = np.nonzero(np.abs(one[:, None] - other).sum(2) == 1)
+    if not len(first):
+        return np.inf
+    columns, rows = (one[first] + other[second]).T
+    return float(np.mean([maps.edge[rows + down, columns + across] for down, across in np.ndindex(2, 2)]))
 
 
 def strip_of(cells: Array, maps: BackMaps) -> Strip:
