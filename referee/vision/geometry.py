@@ -52,4 +52,6 @@ def cut_upright(image: Image, corners: Array, target: Array, size_wh: tuple[int,
 
 def rescale(image: Image, scale: float) -> Image:
     size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))
+    while image.shape[1] > 4 * size[0] and image.shape[0] > 4 * size[1]:  # halving is much the quickest way down
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)

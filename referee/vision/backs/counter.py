@@ -11,13 +11,14 @@ from referee.vision.backs.enrol import Back
 from referee.vision.backs.fitting import Fitter
 from referee.vision.backs.judging import CUT_OFF, judge
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, BackMaps, View, draw_maps
+from referee.vision.backs.mending import Mender
 from referee.vision.backs.spreads import SeenSpread, gather, within
 from referee.vision.backs.tilt import view_from_above
 from referee.vision.backs.whole_cards import heed_whole_cards, yardsticks
 from referee.vision.faces import FaceFinder
 
 _LONGEST_SIDE = 2400  # of the picture as it is counted: 46 cards across
-_MOST_SECOND_LOOKS = 8
+_MOST_SECOND_LOOKS = 6
 _SECOND_LOOK_TURNS = (0.0, 0.2)
 
 
@@ -47,13 +48,10 @@ class BackCounter:
             if not tries_left or 0.88 < off_by < 1.14:
                 break
             card_width *= off_by
-        spreads = self._spreads(doubled, maps)
-        # Where the pattern shows edges that the network can't see, asking the network again would only hide that.
-        doubtful = [one for one in spreads if one.doubt and not any(card.by_pattern for card in one.cards)][
-            :_MOST_SECOND_LOOKS
-        ]
         with ThreadPoolExecutor(self._threads) as pool:
-            spreads = list(pool.map(lambda one: self._settled(doubled, one) if one in doubtful else one, spreads))
+            spreads = self._spreads(Mender(doubled, maps, self._fitter, pool.map), maps)
+            again = [one for one in spreads if _is_worth_another_look(one)][:_MOST_SECOND_LOOKS]
+            spreads = list(pool.map(lambda one: self._settled(doubled, one) if one in again else one, spreads))
         return [_doubted_if_cut_off(spread.mapped(np.linalg.inv(warp)), image, card_width) for spread in spreads]
 
     def _maps(self, doubled: Image, views: tuple[View, ...]) -> BackMaps:
@@ -62,8 +60,8 @@ class BackCounter:
         heed_whole_cards(self._finder, picture, maps)
         return maps
 
-    def _spreads(self, doubled: Image, maps: BackMaps) -> list[SeenSpread]:
-        return gather(judge(doubled, maps, self._fitter, self._names)) if (maps.back > 0.5).any() else []
+    def _spreads(self, mender: Mender, maps: BackMaps) -> list[SeenSpread]:
+        return gather(judge(mender.cards(), maps, self._fitter, self._names))
 
     def _settled(self, doubled: Image, first: SeenSpread) -> SeenSpread:
         """Looks at a doubtful spread again, turned. A look without doubts stands if another found the same cards."""
@@ -89,9 +87,15 @@ class BackCounter:
         onto = np.column_stack([axes, -2 * low + (axes.sum(1) - 1) / 2])
         size = (2 * np.ceil(high - low)).astype(int).tolist()
         cut = cv2.warpAffine(doubled, onto, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(cut, self._maps(cut, VIEWS[2:]))]
+        maps = self._maps(cut, VIEWS[2:])
+        found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(Mender(cut, maps, self._fitter), maps)]
         same = [one for one in found if _share_within(one, spread) > 0.5]
         return same[0] if len(same) == 1 and _share_within(spread, same[0]) > 0.7 else None
+
+
+def _is_worth_another_look(spread: SeenSpread) -> bool:
+    """Where the pattern shows edges that the network can't see, asking the network again would only hide that."""
+    return spread.doubt is not None and not any(card.by_pattern for card in spread.cards)
 
 
 def _owners(spread: SeenSpread) -> list[str]:

@@ -67,10 +67,7 @@ class Fitter:
 
     def fit(self, picture: Array, strips: list[Strip]) -> list[list[Fit]]:
         """For each strip, its likeliest few backs. `picture` has been `prepared`."""
-        if not strips:
-            return []
-        starts = [self._search(picture, strips[start : start + 64]) for start in range(0, len(strips), 64)]
-        tiles, corners = (np.concatenate(parts) for parts in zip(*starts, strict=True))
+        tiles, corners = self._search(picture, strips)
         tried = tiles.shape[1]
         points = np.array([inner_points(strip, _POINTS) for strip in strips]).repeat(tried, axis=0)
         fits = self._refine(picture, points, tiles.ravel(), corners.reshape(-1, 4, 2))

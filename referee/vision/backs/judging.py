@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.arrays import Array, Image
+from referee.arrays import Array
 from referee.vision import geometry
 from referee.vision.backs.fitted import Fitted
 from referee.vision.backs.fitting import Fit, Fitter
 from referee.vision.backs.maps import STRIDE, BackMaps
-from referee.vision.backs.mending import Mender
 from referee.vision.backs.spreads import SeenCard
 
 TOO_TIGHT = "Spread this one a little more."
@@ -31,9 +30,9 @@ class Evidence:
     strays: float  # cells of back beside it that lie outside every counted card
 
 
-def judge(doubled: Image, maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
+def judge(cards: list[Fitted], maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
     seen = []
-    for evidence in weigh(Mender(doubled, maps, fitter).cards(), maps):
+    for evidence in weigh(cards, maps):
         card = evidence.card
         owner, doubt = (names[card.fit.back], _doubt(evidence, fitter)) if card.is_enrolled else (None, UNKNOWN)
         seen.append(

@@ -64,6 +64,8 @@ def _card_shape(mask: Array) -> tuple[float, Array] | None:
     contours = sorted(cv2.findContours(cleaned, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
     if not contours or (len(contours) > 1 and cv2.contourArea(contours[-2]) > 0.3 * cv2.contourArea(contours[-1])):
         return None
+    if (np.array(cv2.boundingRect(contours[-1])[2:]) >= mask.shape[::-1]).any():  # a stripe or a plank of the table
+        return None
     (x, y), (width, height), degrees = cv2.minAreaRect(contours[-1])
     if width > height:
         width, height, degrees = height, width, degrees + 90
@@ -151,6 +153,8 @@ def _outer_edge(profile: Array) -> float:
     steps = np.linalg.norm(np.diff(profile, axis=0), axis=1)
     for row in range(1, len(steps) - 3):
         before, here, after = steps[row - 1 : row + 2]
-        if here >= max(before, after, 0.45 * steps.max(), 4):
+        # A faint step up may be a pale border on a pale table; a faint step down is a shadow.
+        brighter = profile[row + 1].min() > profile[row].min() + 2
+        if here >= max(before, after, (0.15 if brighter else 0.45) * steps.max(), 6):
             return float(row + 1 - 8 + (after - before) / (2 * (2 * here - before - after) + 1e-6))
     return 0.0

@@ -1,6 +1,8 @@
 """Mends the network's division into strips with what the enrolled backs show: joins some, and divides others."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,11 +20,15 @@ from referee.vision.backs.strips import Strip, edge_between, find_strips, inner_
 
 _LONGEST_RUN = 7
 _MOST_RUNS = 12
+_BATCH = 26
 
 
 class Mender:
-    def __init__(self, doubled: Image, maps: BackMaps, fitter: Fitter) -> None:
-        """`doubled` is the picture that the maps were drawn from, at twice the size."""
+    def __init__(
+        self, doubled: Image, maps: BackMaps, fitter: Fitter, each: Callable[..., Iterable[Any]] = map
+    ) -> None:
+        """`doubled` is the picture that the maps were drawn from, at twice the size. `each` may be a pool's map."""
+        self._each = each
         self._picture, self._maps, self._fitter = Fitter.prepared(geometry.rescale(doubled, 0.5)), maps, fitter
         self._detail = cv2.GaussianBlur(cv2.cvtColor(doubled, cv2.COLOR_RGB2GRAY).astype(np.float32), (3, 3), 0.6)
 
@@ -33,7 +39,10 @@ class Mender:
 
     def _with(self, kept: list[Fitted], new: list[Strip]) -> list[Fitted]:
         strips = [one.strip for one in kept] + new
-        fits = [one.fits for one in kept] + self._fitter.fit(self._picture, new)
+        batches = [new[start : start + _BATCH] for start in range(0, len(new), _BATCH)]
+        each = self._each if len(batches) > 1 else map
+        fitted = each(lambda batch: self._fitter.fit(self._picture, batch), batches)
+        fits = [one.fits for one in kept] + [tried for batch in fitted for tried in batch]
         return [Fitted(*parts) for parts in zip(strips, fits, owners.choose(fits), strict=True)]
 
     def _joined(self, cards: list[Fitted]) -> list[Fitted]:
@@ -41,7 +50,7 @@ class Mender:
         centers = np.array([card.fit.corners.mean(0) for card in cards])
         for card in sorted(cards, key=lambda card: card.strip.heat):
             gaps = np.hypot(*(centers - card.strip.points.mean(0)).T)
-            near = [cards[number] for number in np.argsort(gaps) if gaps[number] < card.strip.width]
+            near = [cards[number] for number in np.argsort(gaps) if gaps[number] < 0.9 * card.strip.width]
             if host := next(
                 (one for one in near if one.strip.heat > card.strip.heat and self._is_part(card, one)), None
             ):
@@ -52,14 +61,14 @@ class Mender:
     def _is_part(self, part: Fitted, whole: Fitted) -> bool:
         if part.fit.back == whole.fit.back and np.hypot(*(part.fit.corners - whole.fit.corners).mean(0)) < 5:
             return True
-        for small, large in ((part, whole), (whole, part)):
+        edge = self._edge_between(part, whole)
+        for small, large in ((part, whole), (whole, part)) if edge < 0.6 else ():
             if small.strip.by_pattern or within(small.strip.points, large.fit.corners, 1.06).mean() < 0.75:
                 continue
             misfit = self._fitter.misfit_on(self._picture, large.fit, inner_points(small.strip, 200))
             if misfit < 0.01 + 1.4 * max(min(small.fit.misfit, 0.1), large.fit.misfit):
                 pattern_goes_on = small.fit.contrast > 0.08 and misfit < 0.4 * small.fit.contrast
-                edge = self._edge_between(part, whole)
-                if (pattern_goes_on and edge < 0.6) or (edge < 0.3 and small.strip.heat < 0.6):
+                if pattern_goes_on or (edge < 0.3 and small.strip.heat < 0.6):
                     return True
         return False
 

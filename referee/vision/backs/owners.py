@@ -1,6 +1,7 @@
 """The back classifier: chooses among each strip's fits, by pattern and by the light that each would need."""
 
 from dataclasses import dataclass
+from math import hypot, inf, log
 
 import numpy as np
 
@@ -37,16 +38,16 @@ def choose(fits: list[list[Fit]]) -> list[Choice]:
 
 
 def _best(fits: list[Fit], light: Array, leeway: tuple[float, float]) -> Choice:
-    oddness = [_oddness(fit.light - light, leeway) for fit in fits]
-    costs = [
-        _PATTERN_WEIGHT * np.log(np.hypot(fit.misfit, _NOISE)) + odd for fit, odd in zip(fits, oddness, strict=True)
-    ]
-    best = int(np.argmin(costs))
+    expected = light.tolist()
+    oddness = [_oddness([a - b for a, b in zip(fit.light.tolist(), expected, strict=True)], leeway) for fit in fits]
+    costs = [_PATTERN_WEIGHT * log(hypot(fit.misfit, _NOISE)) + odd for fit, odd in zip(fits, oddness, strict=True)]
+    best = costs.index(min(costs))
     rivals = [cost for fit, cost in zip(fits, costs, strict=True) if fit.back != fits[best].back]
-    return Choice(fits[best], float(min(rivals, default=np.inf) - costs[best]), oddness[best])
+    return Choice(fits[best], min(rivals, default=inf) - costs[best], oddness[best])
 
 
-def _oddness(change: Array, leeway: tuple[float, float]) -> float:
+def _oddness(change: list[float], leeway: tuple[float, float]) -> float:
     """It grows slowly, since one deck may have been enrolled under another lamp."""
-    brightness = change.mean()
-    return float(2.5 * np.log1p(((brightness / leeway[0]) ** 2 + (((change - brightness) / leeway[1]) ** 2).sum()) / 5))
+    brightness = sum(change) / 3
+    tint = sum((colour - brightness) ** 2 for colour in change)
+    return 2.5 * log(1 + (brightness**2 / leeway[0] ** 2 + tint / leeway[1] ** 2) / 5)

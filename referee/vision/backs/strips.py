@@ -63,10 +63,14 @@ def _parted(cells: Array, maps: BackMaps) -> list[Array]:
 
 def edge_between(maps: BackMaps, one: Array, other: Array) -> float:
     """How plainly an edge is drawn where two groups of cells meet; infinite if they don't."""
-    first, second = np.nonzero(np.abs(one[:, None] - other).sum(2) == 1)
-    if not len(first):
+    marked = np.zeros(np.add(maps.back.shape, 2), bool)
+    marked[other[:, 1] + 1, other[:, 0] + 1] = True
+    steps = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
+    beside = one[:, None] + steps
+    meeting = (2 * one[:, None] + steps)[marked[beside[..., 1] + 1, beside[..., 0] + 1]]
+    if not len(meeting):
         return np.inf
-    columns, rows = (one[first] + other[second]).T
+    columns, rows = meeting.T
     return float(np.mean([maps.edge[rows + down, columns + across] for down, across in np.ndindex(2, 2)]))
 
 
