@@ -1,6 +1,6 @@
 """From a picture to the cards in it: the detector, then the reader."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -30,26 +30,23 @@ class FaceFinder:
 
     def read_photo(self, image: Image) -> list[CardSighting]:
         """Every uncovered card, at whatever size they are, from the top of the picture down."""
-        found = self._search(image, _is_plain_face)
+        found: list[Reading] = []
+        widths: list[float] = []
+        for card_width in _widths_to_try(image):
+            if len(widths) >= 3 and card_width * _SIZE_RANGE < np.median(widths):
+                break
+            found = _distinct(found + self._read_at(image, card_width))
+            widths = [one.box.width for one in found if _is_plain_face(one)]
+        found = [
+            one for one in found if not widths or 1 / _SIZE_RANGE < one.box.width / np.median(widths) < _SIZE_RANGE
+        ]
         found = _distinct([one for one in reader.read_again(image, found, self._threads) if _is_card(one)])
         return sorted((_careful(one, found) for one in found), key=lambda one: tuple(one.box.center[::-1]))
 
-    def whole_cards(self, image: Image) -> list[Box]:
-        """The uncovered cards that leave no doubt, faces or backs: enough to measure the picture by."""
-        return [one.box for one in self._search(image, _is_plain_card, span=_SCALE_STEP**0.5) if _is_plain_card(one)]
-
-    def _search(self, image: Image, is_plain: Callable[[Reading], bool], span: float = _SIZE_RANGE) -> list[Reading]:
-        """From large to small, stopping `span` times below the size of the cards found."""
-        height, width = image.shape[:2]
-        narrowest = max(_NARROWEST_PX, max(height, width) / _MOST_CARDS_ACROSS)
-        found: list[Reading] = []
-        widths: list[float] = []
-        card_width = min(height, width) * 0.75
-        while card_width > narrowest / _SCALE_STEP**0.5 and (len(widths) < 3 or card_width * span > np.median(widths)):
-            found = _distinct(found + self._read_at(image, card_width))
-            widths = [one.box.width for one in found if is_plain(one)]
-            card_width /= _SCALE_STEP
-        return [one for one in found if not widths or 1 / _SIZE_RANGE < one.box.width / np.median(widths) < _SIZE_RANGE]
+    def whole_cards(self, image: Image) -> Iterator[list[Box]]:
+        """For each size from large to small, what look like whole cards of that size. The caller says when to stop."""
+        for card_width in _widths_to_try(image):
+            yield [one.box for one in _distinct(self._read_at(image, card_width)) if _is_plain_card(one)]
 
     def _read_at(self, image: Image, card_width: float) -> list[Reading]:
         readings = reader.read_boxes(image, self.detect(image, card_width), self._threads)
@@ -58,6 +55,14 @@ class FaceFinder:
             replace(one.box, corners=np.roll(one.box.corners, 1, axis=0)) for one in readings if _is_square(one.box)
         ]
         return [one for one in readings + reader.read_boxes(image, sideways, self._threads) if one.kinds[-1] < 0.7]
+
+
+def _widths_to_try(image: Image) -> Iterator[float]:
+    narrowest = max(_NARROWEST_PX, max(image.shape[:2]) / _MOST_CARDS_ACROSS)
+    card_width = min(image.shape[:2]) * 0.75
+    while card_width > narrowest / _SCALE_STEP**0.5:
+        yield card_width
+        card_width /= _SCALE_STEP
 
 
 def _is_square(box: Box) -> bool:

@@ -74,7 +74,7 @@ def forget(folder: Path) -> None:
 def _rows(image: Image) -> list[list[Reading]]:
     """Whatever the detector boxes counts, since the reader may take a strange face for a back or a joker."""
     finder = FaceFinder()
-    whole = finder.whole_cards(image)
+    whole = [box for boxes in finder.whole_cards(image) for box in boxes if box.kind == "face"]
     if not whole:
         return []
     width = float(np.median([box.width for box in whole]))

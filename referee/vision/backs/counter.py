@@ -19,7 +19,7 @@ from referee.vision.faces import FaceFinder
 
 _LONGEST_SIDE = 2400  # of the picture as it is counted: 46 cards across
 _MOST_SECOND_LOOKS = 6
-_SECOND_LOOK_TURNS = (0.0, 0.2)
+_SECOND_LOOKS = ((0.0, VIEWS[2]), (0.2, VIEWS[3]))
 
 
 class BackCounter:
@@ -33,7 +33,7 @@ class BackCounter:
         """Without a `card_width`, the size of the cards and the tilt of the camera are measured from the picture."""
         flat = np.eye(3)
         if card_width is None:
-            whole = yardsticks(image, self._finder.whole_cards(image), self._fitter.backs)
+            whole = yardsticks(self._finder, image, self._fitter.backs)
             if not whole:
                 return []
             card_width = float(np.median([box.width for box in whole]))
@@ -66,10 +66,12 @@ class BackCounter:
     def _settled(self, doubled: Image, first: SeenSpread) -> SeenSpread:
         """Looks at a doubtful spread again, turned. A look without doubts stands if another found the same cards."""
         looks = [first]
-        for turn in _SECOND_LOOK_TURNS:
-            if again := self._look_turned(doubled, first, turn):
+        for turn, view in _SECOND_LOOKS:
+            if again := self._look_turned(doubled, first, turn, view):
                 if any(card.by_pattern for card in again.cards):
                     return again
+                if again.doubt and _owners(again) == _owners(first):
+                    return first
                 looks.append(again)
             for look in looks:
                 if not look.doubt and sum(_owners(other) == _owners(look) for other in looks) > max(1, len(looks) / 2):
@@ -77,7 +79,7 @@ class BackCounter:
         best = max(looks, key=lambda look: (sum(_owners(other) == _owners(look) for other in looks), not look.doubt))
         return best if best.doubt else SeenSpread(best.cards, first.doubt)
 
-    def _look_turned(self, doubled: Image, spread: SeenSpread, turn: float) -> SeenSpread | None:
+    def _look_turned(self, doubled: Image, spread: SeenSpread, turn: float, view: View) -> SeenSpread | None:
         shows = np.vstack([card.shows for card in spread.cards]).astype(np.float32)
         # Turned from its own long side, so that the cut is small and the cards meet the pixels at a new angle.
         angle = np.radians(cv2.minAreaRect(shows)[2]) + turn
@@ -87,7 +89,7 @@ class BackCounter:
         onto = np.column_stack([axes, -2 * low + (axes.sum(1) - 1) / 2])
         size = (2 * np.ceil(high - low)).astype(int).tolist()
         cut = cv2.warpAffine(doubled, onto, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        maps = self._maps(cut, VIEWS[2:])
+        maps = self._maps(cut, (view,))
         found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(Mender(cut, maps, self._fitter), maps)]
         same = [one for one in found if _share_within(one, spread) > 0.5]
         return same[0] if len(same) == 1 and _share_within(spread, same[0]) > 0.7 else None

@@ -22,25 +22,24 @@ _LONGEST_RUN = 7
 _MOST_RUNS = 12
 _BATCH = 26
 
+Mapper = Callable[..., Iterable[Any]]
+
 
 class Mender:
-    def __init__(
-        self, doubled: Image, maps: BackMaps, fitter: Fitter, each: Callable[..., Iterable[Any]] = map
-    ) -> None:
+    def __init__(self, doubled: Image, maps: BackMaps, fitter: Fitter, each: Mapper = map) -> None:
         """`doubled` is the picture that the maps were drawn from, at twice the size. `each` may be a pool's map."""
         self._each = each
         self._picture, self._maps, self._fitter = Fitter.prepared(geometry.rescale(doubled, 0.5)), maps, fitter
         self._detail = cv2.GaussianBlur(cv2.cvtColor(doubled, cv2.COLOR_RGB2GRAY).astype(np.float32), (3, 3), 0.6)
 
     def cards(self) -> list[Fitted]:
-        cards = self._joined(self._with([], find_strips(self._maps)))
+        cards = self._joined(self._with([], find_strips(self._maps), self._each))
         cards = self._trimmed(self._divided(self._trimmed([card for card in cards if not is_scrap(card)])))
         return cards_only(cards, self._maps, self._fitter)
 
-    def _with(self, kept: list[Fitted], new: list[Strip]) -> list[Fitted]:
+    def _with(self, kept: list[Fitted], new: list[Strip], each: Mapper = map) -> list[Fitted]:
         strips = [one.strip for one in kept] + new
         batches = [new[start : start + _BATCH] for start in range(0, len(new), _BATCH)]
-        each = self._each if len(batches) > 1 else map
         fitted = each(lambda batch: self._fitter.fit(self._picture, batch), batches)
         fits = [one.fits for one in kept] + [tried for batch in fitted for tried in batch]
         return [Fitted(*parts) for parts in zip(strips, fits, owners.choose(fits), strict=True)]
@@ -91,7 +90,9 @@ class Mender:
     def _divided(self, cards: list[Fitted]) -> list[Fitted]:
         runs = self._suspect_runs(cards)[:_MOST_RUNS]
         others = [card for card in cards if not any(card in run for run in runs)]
-        return self._with(others + [card for run in runs for card in self._peeled(run)], []) if runs else cards
+        return (
+            self._with(others + [card for run in self._each(self._peeled, runs) for card in run], []) if runs else cards
+        )
 
     def _peeled(self, run: list[Fitted]) -> list[Fitted]:
         """The run as its pattern divides it, if that is sound; and marked as contested unless the matter is plain."""

@@ -23,7 +23,8 @@ def cards_only(strips: list[Fitted], maps: BackMaps, fitter: Fitter) -> list[Fit
 
 
 def _is_plainly_a_card(card: Fitted, maps: BackMaps) -> bool:
-    if card.is_enrolled and card.fit.misfit < 0.01 + 0.7 * card.fit.contrast:
+    faint = card.showing < 0.5 and card.strip.heat < 0.55  # any light edge beside a dark patch fits a border roughly
+    if card.is_enrolled and card.fit.misfit < 0.01 + (0.4 if faint else 0.7) * card.fit.contrast:
         return card.strip.heat > 0.3 or card.showing > 0.8
     detected = maps.whole[card.strip.cells[:, 1], card.strip.cells[:, 0]].mean() > 0.7
     return card.strip.heat > 0.4 and _is_card_shaped(card) and bool(card.is_enrolled or detected)

@@ -12,7 +12,7 @@ from referee.vision.sightings import Box
 _THUMBNAIL_WH = (26, 36)
 
 
-def yardsticks(image: Image, boxes: list[Box], backs: list[Image]) -> list[Box]:
+def yardsticks(finder: FaceFinder, image: Image, backs: list[Image]) -> list[Box]:
     """The boxes to measure the picture by.
 
     A strip can pass for a small card, and a run of borderless backs for a large one. So faces, and boxes that hold a
@@ -25,11 +25,21 @@ def yardsticks(image: Image, boxes: list[Box], backs: list[Image]) -> list[Box]:
         cut = geometry.cut_upright(image, box.corners, whole, _THUMBNAIL_WH)
         return box.kind == "face" or bool((known @ _print_of(cut)).max() > 0.75)
 
-    proven = list(filter(is_proven, boxes))
-    boxes = proven or [box for box in boxes if 1.15 < geometry.pose(box.corners)[2] / box.width < 1.9] or boxes
-    widths = [box.width for box in boxes for _ in range(3 if box.kind == "face" else 1)]
-    usual = np.percentile(widths, 50 if proven else 75, method="higher") if boxes else 0
-    return [box for box in boxes if 0.75 < box.width / usual < 1.33]
+    proven: list[Box] = []
+    likely: list[Box] = []
+    for boxes in finder.whole_cards(image):
+        shaped = [box for box in boxes if box.kind == "face" or 1.15 < geometry.pose(box.corners)[2] / box.width < 1.9]
+        proven += filter(is_proven, shaped)
+        likely += shaped
+        if sum(box.score > 0.85 for box in proven) >= 3:
+            break
+    boxes = proven or likely
+    if not boxes:
+        return []
+    # The detector is surest at the right size, and the boxes of real cards agree with each other.
+    sizes, weights = np.log([box.width for box in boxes]), np.array([box.score**6 for box in boxes])
+    usual = sizes[(np.exp(-(((sizes[:, None] - sizes) / 0.1) ** 2)) @ weights).argmax()]
+    return [box for box, size in zip(boxes, sizes, strict=True) if abs(size - usual) < (0.28 if proven else 0.12)]
 
 
 def _print_of(card: Image) -> Array:
