@@ -13,9 +13,9 @@ MODELS = ("detector", "reader", "counter")
 class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    detector_minutes: float = Field(default=30, gt=0)
-    reader_minutes: float = Field(default=60, gt=0)
-    counter_minutes: float = Field(default=90, gt=0)
+    detector_minutes: float = Field(default=26, gt=0)
+    reader_minutes: float = Field(default=44, gt=0)
+    counter_minutes: float = Field(default=65, gt=0)
     drawn_styles: int = Field(default=700, ge=1, le=20_000)
     leave_out: tuple[str, ...] = ()
     fonts: tuple[str, ...] = ()
