@@ -24,6 +24,7 @@ from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, enrol, too_alike
 from referee.vision.geometry import ASPECT
 
+FIRST_SEED = 100  # the counter's thresholds were chosen on other rounds than these
 TIGHT_STEPS = (0.08, 0.33)
 _NEAR_COLOURS = (((190, 25, 35), (120, 20, 40)), ((25, 45, 120), (35, 85, 180)))
 
@@ -83,15 +84,21 @@ def count_figures(art: UnseenArt, seeds: range, steps: tuple[float, float] = THU
 
 
 def count_speed() -> dict[str, str]:
-    """One 1080p picture that holds 100 backs, finding their size included."""
+    """With a camera, the size of a card is already known from the play."""
     rendered = next(one for seed in range(100) if len((one := UnseenArt().round(seed, cards=100)).photos) == 1)
     counter = BackCounter({name: enrol(picture) for name, picture in rendered.enrolment.items()}, threads=2)
-    seconds = []
-    for _ in range(5):
-        start = time.perf_counter()
-        found = sum(len(spread.cards) for spread in counter.count(rendered.photos[0]))
-        seconds.append(time.perf_counter() - start)
-    return {"a 1080p picture of 100 backs": f"{median(seconds):.2f} s (median of five; {found} found)"}
+    photo, figures = rendered.photos[0], {}
+    for name, width in (
+        ("a 1080p frame of 100 backs", rendered.card_width),
+        ("the same as a photo, of unknown scale", None),
+    ):
+        seconds = []
+        for _ in range(5):
+            start = time.perf_counter()
+            found = sum(len(spread.cards) for spread in counter.count(photo, width))
+            seconds.append(time.perf_counter() - start)
+        figures[name] = f"{median(seconds):.2f} s (median of five; {found} found)"
+    return figures
 
 
 def cascade_figures(folder: Path) -> dict[str, str]:

@@ -65,8 +65,11 @@ def bench(
     usual_camera, *other_cameras = simulated.CAMERAS.items()
 
     def count_figures() -> Figures:
-        unseen, seeds = counts.UnseenArt(artwork, left_out), range(rounds or 100)
-        tight = counts.count_figures(unseen, seeds[: max(1, len(seeds) // 2)], counts.TIGHT_STEPS)
+        unseen, seeds = (
+            counts.UnseenArt(artwork, left_out),
+            range(counts.FIRST_SEED, counts.FIRST_SEED + (rounds or 100)),
+        )
+        tight = counts.count_figures(unseen, seeds[: max(1, len(seeds) // 5)], counts.TIGHT_STEPS)
         return counts.count_figures(unseen, seeds) | {f"tight spreads, {name}": text for name, text in tight.items()}
 
     measures: dict[Part, Callable[[], Figures]] = {

@@ -24,6 +24,7 @@ class SpreadRound:
     enrolment: dict[str, Image]
     photos: list[Image]
     piles: list[list[str]]  # owners, from the top of each spread down
+    card_width: float
 
     @property
     def center(self) -> dict[str, int]:
@@ -66,7 +67,7 @@ def spread_round(
                     paint.lay(picture, sprites[name], corners, shadow)
         _lay_distractions(picture, rng, taken, width, shadow)
         photos.append(_photograph(picture, rng, lamp))
-    return SpreadRound(enrolment, photos, piles)
+    return SpreadRound(enrolment, photos, piles, width)
 
 
 def _lay_distractions(picture: Image, rng: Generator, taken: Array, width: float, shadow: paint.Shadow) -> None:

@@ -11,7 +11,7 @@ from referee.vision import geometry
 from referee.vision.faces import FaceFinder
 from referee.vision.sightings import CardSighting
 
-# From the accuracy at each width in docs/figures.md.
+# By the curve in docs/figures.md, misreadings rise below 50 px even in sharp photos, and a webcam is softer.
 NARROWEST_PX = 50
 COMFORTABLE_PX = 70
 _DARKEST_PAPER = 60

@@ -41,6 +41,7 @@ class Fitter:
         self._atlas = np.vstack(tiles)  # each back both ways up, one below the other
         self._bordered = [_has_border(tile) for tile in tiles[::2]]
         self._plain = [_is_plain(tile) for tile in tiles[::2]]
+        self._all_over = [_is_plain(cv2.GaussianBlur(tile, (0, 0), 3)) for tile in tiles[::2]]
         self._slopes = [np.gradient(self._atlas, axis=axis) for axis in (1, 0)]
         windows = [
             _halved(cv2.GaussianBlur(tile, (0, 0), 1.0)[y : y + SIZE[1], x : x + SIZE[0]])
@@ -64,6 +65,10 @@ class Fitter:
     def is_plain(self, back: int) -> bool:
         """Nothing printed on it says where one card ends and the next begins."""
         return self._plain[back] and not self._bordered[back]
+
+    def is_all_over(self, back: int) -> bool:
+        """It has no border and no large features, so two cards side by side can match one."""
+        return self._all_over[back] and not self._bordered[back]
 
     def fit(self, picture: Array, strips: list[Strip]) -> list[list[Fit]]:
         """For each strip, its likeliest few backs. `picture` has been `prepared`."""

@@ -88,14 +88,14 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
     card, fit = evidence.card, evidence.card.fit
     if card.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
-    if any(_signs_of_a_miscount(evidence, fitter.has_border(fit.back))):
+    if any(_signs_of_a_miscount(evidence, fitter)):
         return UNCLEAR
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
     odd_colour = fit.contrast < 0.06 and card.choice.odd_light > 1.5
     return WHOSE if card.choice.margin < 2 or odd_colour else None
 
 
-def _signs_of_a_miscount(evidence: Evidence, has_border: bool) -> list[bool]:
+def _signs_of_a_miscount(evidence: Evidence, fitter: Fitter) -> list[bool]:
     card, fit = evidence.card, evidence.card.fit
     return [
         card.strip.contested,
@@ -105,5 +105,6 @@ def _signs_of_a_miscount(evidence: Evidence, has_border: bool) -> list[bool]:
         evidence.hidden > 0.3,
         card.showing > 1.22,
         fit.misfit > 0.025 + 2.4 * evidence.usual_misfit,
-        not has_border and card.showing > 0.55 and fit.misfit > 0.025 + 0.35 * fit.contrast,
+        fitter.is_all_over(fit.back) and 0.56 < card.showing < 0.9,
+        not fitter.has_border(fit.back) and card.showing > 0.55 and fit.misfit > 0.025 + 0.35 * fit.contrast,
     ]
