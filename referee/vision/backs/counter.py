@@ -69,7 +69,7 @@ class BackCounter:
         for turn, view in _SECOND_LOOKS:
             if again := self._look_turned(doubled, first, turn, view):
                 if any(card.by_pattern for card in again.cards):
-                    return again
+                    return SeenSpread(again.cards, first.doubt)
                 if again.doubt and _owners(again) == _owners(first):
                     return first
                 looks.append(again)

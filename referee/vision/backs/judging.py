@@ -105,6 +105,6 @@ def _signs_of_a_miscount(evidence: Evidence, fitter: Fitter) -> list[bool]:
         evidence.hidden > 0.3,
         card.showing > 1.22,
         fit.misfit > 0.025 + 2.4 * evidence.usual_misfit,
-        fitter.is_all_over(fit.back) and 0.56 < card.showing < 0.9,
+        fitter.is_all_over(fit.back) and 0.66 < card.showing < 0.9,
         not fitter.has_border(fit.back) and card.showing > 0.55 and fit.misfit > 0.025 + 0.35 * fit.contrast,
     ]
