@@ -16,6 +16,7 @@ from referee.training.paint import Shadow, lay
 from referee.vision import geometry
 from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, difference, enrol, too_alike
+from referee.vision.backs.spreads import SeenSpread
 from tests.vision.pictures import BLUE, BURGUNDY, GREEN, RED, back, face, lone, picture, ribbon
 
 # Three inks of one pattern, and a second pattern in the first ink.
@@ -97,6 +98,12 @@ def test_a_borderless_run_is_divided_by_its_pattern():
     lettered = back(GREEN, 1_000_019)
     cards = [(lettered, 200 + 3 * (n % 2), 330 - 40 * n, np.pi * (n % 3 == 0)) for n in range(5)][::-1]
     assert [text.upper() for text in counted({"G": enrol(lone(lettered))}, picture(cards))] == ["GGGGG"]
+
+
+def test_a_spread_knows_when_another_holds_one_of_its_cards(backs):
+    (ribbon_,) = BackCounter(backs).count(spreads_of("RUPRB"), 90)
+    upper, lower, overlapping = (SeenSpread(ribbon_.cards[part]) for part in (slice(2), slice(2, 5), slice(3)))
+    assert overlapping.takes_cards_of(lower) and not upper.takes_cards_of(lower)
 
 
 def tilted(image):

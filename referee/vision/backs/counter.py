@@ -51,7 +51,7 @@ class BackCounter:
         with ThreadPoolExecutor(self._threads) as pool:
             spreads = self._spreads(Mender(doubled, maps, self._fitter, pool.map), maps)
             again = [one for one in spreads if _is_worth_another_look(one)][:_MOST_SECOND_LOOKS]
-            spreads = list(pool.map(lambda one: self._settled(doubled, one) if one in again else one, spreads))
+            spreads = list(pool.map(lambda one: self._settled(doubled, one, spreads) if one in again else one, spreads))
         return [_doubted_if_cut_off(spread.mapped(np.linalg.inv(warp)), image, card_width) for spread in spreads]
 
     def _maps(self, doubled: Image, views: tuple[View, ...]) -> BackMaps:
@@ -63,11 +63,12 @@ class BackCounter:
     def _spreads(self, mender: Mender, maps: BackMaps) -> list[SeenSpread]:
         return gather(judge(mender.cards(), maps, self._fitter, self._names))
 
-    def _settled(self, doubled: Image, first: SeenSpread) -> SeenSpread:
+    def _settled(self, doubled: Image, first: SeenSpread, spreads: list[SeenSpread]) -> SeenSpread:
         """Looks at a doubtful spread again, turned. A look without doubts stands if another found the same cards."""
         looks = [first]
         for turn, view in _SECOND_LOOKS:
-            if again := self._look_turned(doubled, first, turn, view):
+            again = self._look_turned(doubled, first, turn, view)
+            if again and not any(again.takes_cards_of(other) for other in spreads if other is not first):
                 if any(card.by_pattern for card in again.cards):
                     return SeenSpread(again.cards, first.doubt)
                 if again.doubt and _owners(again) == _owners(first):

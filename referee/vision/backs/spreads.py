@@ -30,6 +30,15 @@ class SeenSpread:
     def doubt(self) -> str | None:
         return next((card.doubt for card in self.cards if card.doubt), self.trouble)
 
+    def takes_cards_of(self, other: "SeenSpread") -> bool:
+        """Whether one of its cards is also the other's, as when two looks part one ribbon in different places."""
+        theirs = np.vstack([card.shows for card in other.cards])
+        mine = np.vstack([card.shows for card in self.cards])
+        if (mine.min(0) > theirs.max(0)).any() or (mine.max(0) < theirs.min(0)).any():
+            return False
+        shared = ((np.abs(card.shows[:, None] - theirs).max(2).min(1) < 2.5).mean() for card in self.cards)
+        return any(share > 0.4 for share in shared)
+
     def mapped(self, warp: Array) -> "SeenSpread":
         """The same spread in another picture."""
         cards = []
