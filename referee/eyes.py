@@ -9,14 +9,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import cv2
-
 from referee.arrays import Image
 from referee.capture.photos import load_photo
 from referee.errors import RefereeError
 from referee.rules.house import MAX_PLAYERS
 from referee.rules.table import Table
 from referee.tracking.report import Spread, Tally
+from referee.vision.geometry import rescale
 
 if TYPE_CHECKING:
     from referee.vision.backs.enrol import Back
@@ -105,8 +104,4 @@ def _enrolled(path: Path) -> "Back | None":
 
 
 def _at_most(image: Image, side: int) -> Image:
-    scale = side / max(image.shape[:2])
-    if scale >= 1:
-        return image
-    size_wh = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
-    return cv2.resize(image, size_wh, interpolation=cv2.INTER_AREA)
+    return rescale(image, side / max(image.shape[:2])) if max(image.shape[:2]) > side else image
