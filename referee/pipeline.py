@@ -1,6 +1,5 @@
 """Wires the stages together: frames in, a RoundReport out. Live play, `analyze` and the demo all go through here."""
 
-import math
 from dataclasses import replace
 
 from referee.capture.frames import Frame
@@ -39,9 +38,13 @@ class Pipeline:
     def seconds_by_stage(self) -> dict[str, float]:
         return self._stopwatch.seconds
 
+    def wants(self, t: float) -> bool:
+        """Whether a frame at this time would be looked at."""
+        return self._last is None or t - self._last.t >= _SHORTEST_STEP
+
     def step(self, frame: Frame) -> None:
         """Frames may be skipped, down to about 15 a second."""
-        if frame.t - (self._last.t if self._last else -math.inf) < _SHORTEST_STEP:
+        if not self.wants(frame.t):
             return
         self._last = frame
         if self._watcher is None or self._watcher.size_wh != frame.size_wh:

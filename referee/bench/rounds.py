@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from referee.pipeline import Pipeline
-from referee.tracking.report import RoundReport
+from referee.tracking.report import Play, RoundReport
 from referee.training.simulator.cast import draw_cast
 from referee.training.simulator.folder import save_table
 from referee.training.simulator.play import write_script
@@ -22,7 +22,7 @@ CAMERAS = {
     "dim light with blur": CameraSettings(dim=True),
 }
 _SAME_PLACE = 0.08  # of the picture's height
-_ON_TIME, _SAME_FOUL = 1.0, 3.0
+_ON_TIME, _SAME_CALL = 1.0, 3.0
 
 
 def benchmark_round(number: int, with_ending: bool = True) -> RoundSettings:
@@ -34,18 +34,18 @@ def benchmark_round(number: int, with_ending: bool = True) -> RoundSettings:
 
 
 def referee_simulated(settings: RoundSettings, camera: CameraSettings) -> tuple[RoundReport, dict[str, Any]]:
-    """The report and the truth. Frames go straight to the pipeline, without being encoded."""
+    """The report and the truth. Only the frames that the pipeline looks at are drawn, and none is encoded."""
     script, cast = write_script(settings), draw_cast(settings.seed, settings.players)
     with TemporaryDirectory() as folder:
         pipeline = Pipeline(save_table(Path(folder), settings, script, cast))
-        for frame in film(script, cast, camera):
+        for frame in film(script, cast, camera, pipeline.wants):
             pipeline.step(frame)
         return pipeline.finish(), script.truth
 
 
 def marks(report: RoundReport, truth: Mapping[str, Any]) -> Counter[str]:
-    """Piles are paired by place; plays and fouls by pile and card."""
-    score = Counter(rounds=1, piles=len(truth["piles"]), plays=len(truth["plays"]), fouls=len(truth["fouls"]))
+    """Piles are paired by place; plays, fouls and races by pile and card."""
+    score = Counter(rounds=1, piles=len(truth["piles"]), plays=len(truth["plays"]))
     true_id = pair_piles(report, truth)
     true_cards = {pile["id"]: tuple(pile["cards"]) for pile in truth["piles"]}
     for pile in report.piles:
@@ -64,18 +64,24 @@ def marks(report: RoundReport, truth: Mapping[str, Any]) -> Counter[str]:
                 on_time=int(abs(play.t - real["t"]) <= _ON_TIME),
                 owner_right=int(play.player == real["player"]),
             )
-    uncaught = list(truth["fouls"])
-    for play in (play for play in report.plays if play.verdict == "illegal"):
-        alike = (foul for foul in uncaught if (foul["pile"], foul["card"]) == (true_id.get(play.pile), play.card))
-        foul = next((foul for foul in alike if abs(foul["t"] - play.t) < _SAME_FOUL), None)
-        if foul:
-            uncaught.remove(foul)
-        score["fouls_caught" if foul else "false_fouls"] += 1
+    for verdict, name, real_ones in (("illegal", "fouls", truth["fouls"]), ("race", "races", truth["lost_races"])):
+        calls = [play for play in report.plays if play.verdict == verdict]
+        caught = _caught(calls, real_ones, true_id)
+        score.update({name: len(real_ones), f"{name}_caught": caught, f"false_{name}": len(calls) - caught})
     if truth["tallied"]:
         sure = report.tally is not None and report.tally.sure
         exact = report.tally is not None and report.tally.center == truth["center"]
         score.update(tallies=1, tallies_exact=int(sure and exact), sure_and_wrong=int(sure and not exact))
     return score
+
+
+def _caught(calls: list[Play], real_ones: list[dict[str, Any]], true_id: Mapping[int, int]) -> int:
+    uncaught = list(real_ones)
+    for play in calls:
+        alike = (real for real in uncaught if (real["pile"], real["card"]) == (true_id.get(play.pile), play.card))
+        if real := next((real for real in alike if abs(real["t"] - play.t) < _SAME_CALL), None):
+            uncaught.remove(real)
+    return len(real_ones) - len(uncaught)
 
 
 def pair_piles(report: RoundReport, truth: Mapping[str, Any]) -> dict[int, int]:
@@ -100,6 +106,7 @@ def summary(score: Counter[str]) -> str:
         ("within a second", "on_time", "plays"),
         ("right player", "owner_right", "plays"),
         ("fouls flagged", "fouls_caught", "fouls"),
+        ("races found", "races_caught", "races"),
         ("tallies exact and sure", "tallies_exact", "tallies"),
     ]
     parts = [
@@ -107,7 +114,7 @@ def summary(score: Counter[str]) -> str:
         for name, part, whole in shares
         if score[whole]
     ]
-    parts += [f"ghost piles {score['ghost_piles']}", f"false fouls {score['false_fouls']}"]
+    parts += [f"{name.replace('_', ' ')} {score[name]}" for name in ("ghost_piles", "false_fouls", "false_races")]
     return ", ".join(parts + ([f"sure and wrong {score['sure_and_wrong']}"] if score["tallies"] else []))
 
 

@@ -78,9 +78,7 @@ class Ending:
 
 
 def last_build(piles: Sequence[Foundation]) -> float:
-    """When a card was last seen to go legally on another."""
-    builds = (laid for pile in piles for laid in pile.story().stack if laid.kind == "legal" and laid.on)
-    return max((laid.since for laid in builds), default=-math.inf)
+    return max((pile.story().last_build for pile in piles), default=-math.inf)
 
 
 def _only_fouls(pile: Foundation) -> bool:

@@ -35,6 +35,8 @@ class Foundation:
         self.reported = False
         self._visits, self._jokers = visits, jokers
         self._stories = [[Story()]]  # before each spell, and after the last; shorter while some are out of date
+        self._best = (self._stories[0], Story())
+        self._departed: tuple[Story, object, Story] | None = None
         self._hidden_since = math.inf
         self._recent = [place]
         self._absences, self._absent_since = 0, t
@@ -51,10 +53,15 @@ class Foundation:
 
     @property
     def began_with_ace(self) -> bool:
-        """Seen, or implied by a two that came with a second hand."""
+        """Seen, if only once before the next card hid it, or implied by a two that came with a second hand."""
         spell = self.opening
-        if spell is None or spell.card == JOKER:
-            return spell is not None and self._jokers
+        if spell is None:
+            return False
+        first = next(each for each in self.spells if each.plain_looks)
+        if first.card != JOKER and rank_of(first.card) == ACE and first.confidence > 0.95:
+            return True
+        if spell.card == JOKER:
+            return self._jokers
         return rank_of(spell.card) == ACE or (rank_of(spell.card) == 2 and self._opening_hands >= 2)
 
     @property
@@ -72,7 +79,7 @@ class Foundation:
             return True
         spell, story = self.spells[-1], self.story()
         expected = story.top == spell.card and all(laid.kind == "legal" for laid in story.stack[-2:])
-        if expected and spell.plain_looks >= 2 and spell.confidence > 0.95:
+        if expected and spell.plain_looks >= 2 and spell.confidence > 0.95 and not self._may_be_a_copy(spell):
             return False  # it is the card that the rules expect, so two looks are enough
         return not spell.settled
 
@@ -155,10 +162,19 @@ class Foundation:
 
     def story(self, until: float = math.inf) -> Story:
         """The best account of the cards that went down before `until`."""
-        return best_of(self._stories_until(until)[:3])
+        stories = self._stories_until(until)
+        if stories is not self._best[0]:
+            self._best = (stories, best_of(stories[:3]))
+        return self._best[1]
 
     def story_of_departure(self, play_went_on: bool) -> Story:
-        """The best account of a pile that left its place in mid-round."""
+        """The best account of a pile that left its place in mid-round. The same object, until it changes."""
+        story, grounds = self.story(), (self.departure, play_went_on)
+        if self._departed is None or self._departed[0] is not story or self._departed[1] != grounds:
+            self._departed = (story, grounds, self._explain_departure(play_went_on))
+        return self._departed[2]
+
+    def _explain_departure(self, play_went_on: bool) -> Story:
         assert self.departure
         between = (self.departure.since, self.departure.noticed)
         stories = self._stories_until(math.inf)
@@ -180,13 +196,20 @@ class Foundation:
     def _stories_until(self, until: float) -> list[Story]:
         if len(self._stories) > len(self.spells) and until == math.inf:
             return self._stories[-1]
-        for spell in self.spells[len(self._stories) - 1 :]:
+        for index in range(len(self._stories) - 1, len(self.spells)):
+            spell = self.spells[index]
             hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
-            self._stories.append(advance(self._stories[-1], Evidence(spell, hands, self._jokers)))
+            evidence = Evidence(spell, hands, self._jokers, _foreseen(spell, self.spells[max(0, index - 4) : index]))
+            self._stories.append(advance(self._stories[-1], evidence))
         count = len(self.spells)
         while count and self.spells[count - 1].hidden_since >= until:
             count -= 1
         return self._stories[count]
+
+    def _may_be_a_copy(self, spell: Spell) -> bool:
+        """A card that was here before, at another angle, may yet prove to be another deck's, and a foul."""
+        alike = (other for other in self.spells[-4:-1] if other.card == spell.card and other.plain_looks)
+        return any(not other.pose.aligned_with(spell.pose) for other in alike)
 
     def _note_stir(self, look: Look) -> None:
         self.lose_sight(max(look.disturbed, self.seen_at) if self.spells else look.disturbed)
@@ -206,6 +229,14 @@ class Foundation:
         if 0 < kept < len(self.spells) and self.spells[kept - 1].continued_by(seen, math.inf):
             del self.spells[kept:]
             del self._stories[kept:]
+
+
+def _foreseen(spell: Spell, earlier: list[Spell]) -> bool:
+    covers = [index for index, other in enumerate(earlier) if other.plain_looks >= 2 and other.card != spell.card]
+    return spell.plain_looks > 0 and any(
+        glimpse.card == spell.card and glimpse.plain_looks < 2 and spell.pose.nudged_from(glimpse.pose, within=0.4)
+        for glimpse in earlier[: max(covers, default=0)]
+    )
 
 
 def _legal_cards(story: Story) -> int:

@@ -7,7 +7,7 @@ negative logarithm of its odds. The few cheapest stories are kept, so later evid
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Literal
 
 from referee.rules.cards import ACE, SUITS, make_card, successor
@@ -26,6 +26,7 @@ _SAME_POSE = 2.0  # a new card exactly where another lay
 _NUDGED, _TURNED = 1.0, 2.6
 _SHOVED = 6.0  # for each card width, beyond what a slap does
 _BURYING = 2.5
+_FORESEEN = 7.0  # a card that lands just where, and how, that very card only hovered before
 _BUILDING_ON_NO_ACE = 4.5  # more likely the ace was there, and the camera missed it
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
 _LEGAL_LIFTED = 6.0
@@ -74,6 +75,11 @@ class Story:
         """The card that the next must follow: the highest one that was not a foul."""
         return next((laid.card for laid in reversed(self.stack) if laid.kind != "foul"), None)
 
+    @cached_property
+    def last_build(self) -> float:
+        """When a card was last seen to go legally on another."""
+        return max((laid.since for laid in self.stack if laid.kind == "legal" and laid.on), default=float("-inf"))
+
     def lift(self, count: int, cost: float, between: tuple[float, float]) -> "Story":
         kept = len(self.stack) - count
         taken = tuple(replace(laid, lifted=between) for laid in self.stack[kept:])
@@ -85,6 +91,7 @@ class Evidence:
     spell: Spell
     hands: int  # how many came to the pile while it was hidden
     jokers: bool
+    foreseen: bool = False  # this card was glimpsed lying just so, before another was seen on top
 
 
 def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
@@ -114,9 +121,13 @@ def _beside(story: Story, rival: Story) -> Story:
     """The story, with doubt cast on any foul that a rival nearly as good does without."""
     if rival.cost >= story.cost + _CLOSE or not (needless := _fouls(story) - _fouls(rival)):
         return story
+    shared = {(laid.card, laid.until) for laid in rival.stack + rival.lifted if laid.kind == "foul"}
 
     def doubt(cards: Stack) -> Stack:
-        return tuple(replace(laid, contested=True) if laid.card in needless else laid for laid in cards)
+        return tuple(
+            replace(laid, contested=True) if laid.card in needless and (laid.card, laid.until) not in shared else laid
+            for laid in cards
+        )
 
     return replace(story, stack=doubt(story.stack), lifted=doubt(story.lifted))
 
@@ -157,7 +168,7 @@ def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, tur
     top = story.stack[-1]
     cost = misfits[JOKER if top.joker else top.card]
     if top.pose and not spell.slid and not spell.pose.same_as(top.pose):
-        cost += nudged if spell.pose.nudged_from(top.pose) else turned
+        cost += nudged if spell.pose.aligned_with(top.pose) else turned
         cost += _SHOVED * max(0.0, abs(spell.pose.place - top.pose.place) - 0.4)
         if top.spell and spell.pose.same_as(top.spell.pose):  # turned and turned back? More likely it was covered
             cost += _TURNED
@@ -176,6 +187,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
         cost += 2 * _SAME_POSE
     if story.stack and story.stack[-1].kind == "foul":
         cost += _BURYING
+    cost += _FORESEEN * evidence.foreseen
 
     def lay(
         extra: float, card: str, kind: Kind, on: str | None, missed: tuple[str, ...] = (), joker: bool = False

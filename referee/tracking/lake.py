@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import count
 
-from referee.rules.cards import ACE, rank_of, successor
+from referee.rules.cards import ACE, KING, rank_of, successor
 from referee.rules.foundation import cards_between
 from referee.tracking.foundation import Foundation
 from referee.tracking.spells import JOKER, is_plain, likeliest
@@ -125,19 +125,21 @@ class Lake:
         if pile.bystander:
             shown = pile.opening.card if pile.opening else card
             return card != shown and (shown == JOKER or card != successor(shown))
-        if _is_ace(card) and pile.finished and pile.story().top != card:
-            since = max(look.disturbed, pile.seen_at)
-            return t - since > 1.5 or self._visits.count(pile.place, since, t) > 1
-        return False
+        story = pile.story()
+        if not _is_ace(card) or story.base is None or story.top == card:
+            return False
+        # It takes a hand to carry a finished pile off, and before that, one to lay a king that was never seen.
+        since, lacking = max(look.disturbed, pile.seen_at), KING - rank_of(story.base)
+        return lacking <= 1 and (t - since > 1.5 + lacking or self._visits.count(pile.place, since, t) > 1 + lacking)
 
     def _sort_out(self, t: float) -> bool:
         """Promotes newcomers to foundations, joins slid piles to their past, and drops what came to nothing."""
         before = [(pile.id, pile.departure) for pile in self.foundations]
         for pile in list(self.piles):
-            if pile.opening and not pile.restored and (not pile.reported or t - pile.born < 2 * _SLIDE_SECONDS):
+            if (not pile.reported or t - pile.born < 2 * _SLIDE_SECONDS) and pile.opening and not pile.restored:
                 self._rejoin(pile)
         for pile in self.piles:
-            if pile.opening and not pile.reported:
+            if not pile.reported and pile.opening:
                 self._admit(t, pile)
         self._dismiss_false_start()
         self.piles = [pile for pile in self.piles if pile.reported or not pile.departure]
@@ -155,7 +157,9 @@ class Lake:
                 pile.join_in_progress()
                 pile.reported = True
             return
-        if t - pile.born < _SLIDE_SECONDS and any(_may_have_become(past, pile) for past in self.open):
+        pasts = [past for past in self.open if t - pile.born < _SLIDE_SECONDS and _may_have_become(past, pile)]
+        # Lone aces are often alike, and a new one accuses nobody: it waits only for one that a hand may have moved.
+        if any(not pile.began_with_ace or self._visits.count(past.place, past.seen_at, pile.born) for past in pasts):
             return
         started = min((other.born for other in self.foundations), default=math.inf)
         if pile.began_with_ace or pile.born > started:
@@ -198,12 +202,12 @@ def _may_have_become(past: Foundation, pile: Foundation) -> bool:
     """Whether `pile` may be `past` in a new place, or found again in its old one."""
     if past is pile or not past.reported or not pile.opening or past.seen_at >= pile.born:
         return False
-    story, card = past.story(), pile.opening.card
-    if story.base is None:
-        return False
     in_place = past.distance(pile.opening.pose.place) < _ON_PILE
     left = past.departure
     if left and not in_place and (left.turned_over or pile.born - left.noticed > _SLIDE_SECONDS):
+        return False
+    story, card = past.story(), pile.opening.card
+    if story.base is None:
         return False
     if card == JOKER:
         return in_place or story.stack[-1].joker

@@ -15,7 +15,7 @@ from referee.tracking.view import View
 from referee.tracking.visits import Visit
 
 _DEAD_HEAT = 0.07  # seconds
-_ACCUSING_CONFIDENCE, _ACCUSING_CONFIDENCE_IF_LIFTED = 0.7, 0.5
+_ACCUSING_CONFIDENCE = 0.7
 _SAME_PLAY = 1.0  # seconds within which a card read anew is the same play
 _DOUBTFUL_WORTH, _DOUBTFUL_MISFIT, _DOUBTFUL_CONFIDENCE = 2.5, 1.5, 0.8
 
@@ -44,7 +44,9 @@ def plays_of(deeds: list[Deed], story: Story, owners: Owners, view: View, rules:
         plays.append(
             Play(0, t, deed.pile, laid.card, match.player, verdict, reason, withdrawn, laid.joker, place=place)
         )
-        if laid.kind != "foul" and laid.on and match.visit and (rival := owners.rival(deed)):
+        rival = owners.rival(deed) if laid.kind != "foul" and laid.on else None
+        # A hand that came after two quick cards lost only to the second.
+        if rival and match.visit and not any(owners.rival(later) is rival for later in laying[index + 1 : index + 2]):
             plays[-1:] = _race(plays[-1], match.visit, rival, rules)
     return plays
 
@@ -69,8 +71,7 @@ def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | 
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        needed = _ACCUSING_CONFIDENCE_IF_LIFTED if laid.lifted else _ACCUSING_CONFIDENCE
-        proven = spell and spell.well_seen and spell.confidence > needed and not laid.contested
+        proven = spell and spell.well_seen and spell.confidence > _ACCUSING_CONFIDENCE and not laid.contested
         return ("illegal", fault) if proven else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"

@@ -37,8 +37,12 @@ class Pose:
     def same_as(self, other: "Pose") -> bool:
         return abs(self.place - other.place) < 0.07 and self.turn_from(other) < 4
 
-    def nudged_from(self, other: "Pose") -> bool:
-        return abs(self.place - other.place) < 0.3 and self.turn_from(other) < 5.5
+    def aligned_with(self, other: "Pose") -> bool:
+        """A slap moves a pile, but hardly turns it."""
+        return self.turn_from(other) < 5.5
+
+    def nudged_from(self, other: "Pose", within: float = 0.3) -> bool:
+        return abs(self.place - other.place) < within and self.aligned_with(other)
 
 
 def is_plain(seen: Seen) -> bool:
@@ -57,7 +61,7 @@ class Spell:
         self.pose = Pose(seen.place, seen.angle)
         self.slid = False  # the whole pile was moved here, so the pose says nothing
         self.plain_looks = 0
-        self._free_looks = 0
+        self._free_looks = self._brushed_looks = 0
         self._free_clearness = 0.0
         self._best_glimpse = 0.0
         self._roots = np.zeros(len(READINGS))
@@ -75,6 +79,7 @@ class Spell:
             self._free_clearness += seen.clear
         if is_plain(seen):
             self.plain_looks += 1
+            self._brushed_looks += seen.brushed
         if is_plain(seen) or (seen.clear > 0.5 and not self.plain_looks):
             self.pose = Pose(seen.place, seen.angle)
 
@@ -94,12 +99,13 @@ class Spell:
 
     @property
     def well_seen(self) -> bool:
-        return self.plain_looks >= 3 and self.last - self.first > 0.15
+        """Well enough to accuse someone. A hand can be misplaced, so looks with any arm near don't count."""
+        return self.plain_looks - self._brushed_looks >= 3 and self.last - self.first > 0.15
 
     @property
     def settled(self) -> bool:
         """Further looks would teach nothing."""
-        return (self.well_seen and self.confidence > 0.995) or self._free_looks >= _MAX_LOOKS
+        return (self.well_seen and self.confidence > 0.995) or self._free_looks - self._brushed_looks >= _MAX_LOOKS
 
     def candidates(self) -> list[str]:
         likely = np.argsort(-self._sum)[:3]

@@ -6,12 +6,12 @@ from collections import defaultdict, deque
 from dataclasses import replace
 
 from referee.rules.table import Table
+from referee.tracking.chronicle import Chronicle
 from referee.tracking.ending import Ending, last_build
 from referee.tracking.foundation import Foundation
 from referee.tracking.history import Story
 from referee.tracking.lake import Lake
-from referee.tracking.owners import Owners
-from referee.tracking.plays import Ledger, deeds_of, plays_of
+from referee.tracking.plays import Ledger
 from referee.tracking.report import Pile, Play, RoundReport
 from referee.tracking.restore import restore_piles
 from referee.tracking.view import View
@@ -32,7 +32,7 @@ class Tracker:
         self._table = table
         self._report = replace(resume, tally=None, notices=()) if resume else RoundReport()
         self._visits = Visits()
-        self._owners = Owners(self._visits)
+        self._chronicle: Chronicle | None = None
         self._ledger = Ledger(self._report.plays)
         self._ending = Ending()
         self._sight: tuple[View, Lake] | None = None  # once the size of a card is known
@@ -117,7 +117,6 @@ class Tracker:
         if self._sight and self._sight[0].size_wh != observation.size_wh:  # another camera: begin as after a restart
             self._refresh()
             self._sight, self._visits = None, Visits()
-            self._owners = Owners(self._visits)
         if self._sight and observation.shift:
             view = self._sight[0]
             middle = complex(*view.size_wh) / 2
@@ -137,6 +136,7 @@ class Tracker:
         if self._report.plays:
             lake.lose_sight(max(play.t for play in self._report.plays), observation.t)
         self._sight = (view, lake)
+        self._chronicle = Chronicle(self._visits, view, self._ledger, self._table.rules)
         while self._early_hands:
             early = self._early_hands.popleft()
             self._visits.follow(early.t, map(view.hand, early.hands))
@@ -158,17 +158,20 @@ class Tracker:
         everything = [play for each in plays.values() for play in each] if self._sight else list(self._report.plays)
         ended = self._ending.time([play.t for play in everything if play.verdict != "race"])
         until = math.inf if ended is None else ended
-        piles = [self._pile(pile, plays[pile]) for pile in plays] if self._sight else self._report.piles
         cards = defaultdict(list)
         for play in everything:
             if not play.withdrawn and play.t <= until:
                 cards[play.pile].append(play.card)
+        if self._sight:
+            piles = [self._pile(pile, plays[pile], tuple(cards[pile.id])) for pile in plays]
+        else:
+            piles = [replace(pile, cards=tuple(cards[pile.id])) for pile in self._report.piles]
         marked = (play if play.late == (play.t > until) else replace(play, late=not play.late) for play in everything)
         return RoundReport(
             phase="counting" if self._ending.over else "playing" if everything else "waiting",
             started=min((play.t for play in everything), default=None),
             ended=ended,
-            piles=tuple(replace(pile, cards=tuple(cards[pile.id])) for pile in piles),
+            piles=tuple(piles),
             plays=tuple(sorted(marked, key=lambda play: play.t)),
             notices=self._notices,
         )
@@ -193,30 +196,29 @@ class Tracker:
         return stories
 
     def _plays(self, stories: dict[Foundation, Story]) -> dict[Foundation, list[Play]]:
-        assert self._sight
-        deeds = {pile: deeds_of(pile.id, story) for pile, story in stories.items()}
-        self._owners.match(self.now, [deed for each in deeds.values() for deed in each])
-        plays = {}
-        for pile, story in stories.items():
-            told = plays_of(deeds[pile], story, self._owners, self._sight[0], self._table.rules)
-            plays[pile] = self._ledger.number(pile.id, [self._spare_sweepers(play) for play in told])
-        return plays
+        assert self._chronicle
+        told = self._chronicle.plays(self.now, {pile.id: story for pile, story in stories.items()})
+        return {
+            pile: [self._spare_sweepers(play) if play.verdict == "illegal" else play for play in told[pile.id]]
+            for pile in stories
+        }
 
     def _spare_sweepers(self, play: Play) -> Play:
         """Gathering piles up puts any card on any other. While that may be under way, nobody is accused."""
         leaving = self._ending.leaving_since
         sweeping = leaving is not None and play.t > leaving and self.now - leaving < _SWEEP_SUSPECTED
-        if play.verdict == "illegal" and (sweeping or play.t > self._ending.called_at):
+        if sweeping or play.t > self._ending.called_at:
             self._revisit_at = min(self._revisit_at, self.now + _REVISIT_AFTER) if sweeping else self._revisit_at
             return replace(play, verdict="unsure", reason=f"play may have ended, or else {play.reason}")
         return play
 
-    def _pile(self, pile: Foundation, plays: list[Play]) -> Pile:
+    def _pile(self, pile: Foundation, plays: list[Play], cards: tuple[str, ...]) -> Pile:
         assert self._sight
         view, swept_at = self._sight[0], self._ending.swept_at
         pose = pile.pose if swept_at is None else pile.pose_at(swept_at)
         complete = any(play.card[0] == "K" and play.verdict != "illegal" and not play.withdrawn for play in plays)
-        shown = Pile(pile.id, *view.point_of(pose.place), (), view.outline(pose))
+        middle, corners = view.outline(pose)
         if complete:
-            return replace(shown, state="finished")
-        return replace(shown, state="gone" if pile.departure else "hidden" if pile.id in self._hidden else "open")
+            return Pile(pile.id, *middle, cards, corners, "finished")
+        hidden = pile.id in self._hidden
+        return Pile(pile.id, *middle, cards, corners, "gone" if pile.departure else "hidden" if hidden else "open")

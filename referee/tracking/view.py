@@ -2,6 +2,7 @@
 
 import cmath
 from dataclasses import replace
+from functools import lru_cache
 
 from referee.tracking.report import Point
 from referee.tracking.spells import Pose
@@ -40,8 +41,19 @@ class View:
 
     def point_of(self, place: complex, t: float = float("inf")) -> Point:
         """As fractions of the picture, as the camera stood at time `t`."""
-        pixels = next(shift for since, shift in reversed(self._shifts) if since <= t)(place)
-        return round(pixels.real / self.size_wh[0], 4), round(pixels.imag / self.size_wh[1], 4)
+        return _fractions(next(shift for since, shift in reversed(self._shifts) if since <= t)(place), self.size_wh)
 
-    def outline(self, pose: Pose) -> tuple[Point, ...]:
-        return tuple(self.point_of(pose.place + corner * cmath.exp(1j * pose.angle)) for corner in _CORNERS)
+    def outline(self, pose: Pose) -> tuple[Point, tuple[Point, ...]]:
+        """A card's middle and corners."""
+        return _outline(pose, self.to_pixels, self.size_wh)
+
+
+@lru_cache(256)  # every report asks for every pile, and few have moved
+def _outline(pose: Pose, to_pixels: Shift, size_wh: tuple[int, int]) -> tuple[Point, tuple[Point, ...]]:
+    places = (pose.place + corner * cmath.exp(1j * pose.angle) for corner in (0, *_CORNERS))
+    middle, *corners = (_fractions(to_pixels(place), size_wh) for place in places)
+    return middle, tuple(corners)
+
+
+def _fractions(pixels: complex, size_wh: tuple[int, int]) -> Point:
+    return round(pixels.real / size_wh[0], 4), round(pixels.imag / size_wh[1], 4)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from referee.vision.watch.observations import Hand
 
-_PAUSE_RADIUS = 0.5
+_PAUSE_RADIUS, _TANGLED_PAUSE_RADIUS = 0.5, 1.0
+_TANGLED_WEIGHT = 0.2  # of a place traced through other arms, beside one traced alone
 _LOST_FOR = 0.35  # seconds for which a hand may go unseen, under another arm, within one visit
 _SHORTEST = 0.06
 _LONGEST = 8.0
@@ -29,7 +30,17 @@ class Visit:
 
     @property
     def tangled(self) -> float:
-        return self.tangled_samples / self.samples
+        return _TANGLED_WEIGHT * self.tangled_samples / self._weight
+
+    @property
+    def _weight(self) -> float:
+        return self.samples - (1 - _TANGLED_WEIGHT) * self.tangled_samples
+
+    def extend(self, t: float, hand: Hand) -> None:
+        self.left = t
+        self.samples += 1
+        self.tangled_samples += hand.tangled
+        self.place += (hand.place - self.place) * (_TANGLED_WEIGHT if hand.tangled else 1) / self._weight
 
 
 class Visits:
@@ -42,13 +53,9 @@ class Visits:
         for hand in hands:
             own = (visit for visit in self._open if self._continues(visit, hand, t))
             if visit := max(own, key=lambda visit: visit.samples, default=None):
-                visit.left = t
-                visit.samples += 1
-                visit.place += (hand.place - visit.place) / visit.samples
+                visit.extend(t, hand)
             else:
-                visit = Visit(hand.player, t, t, hand.place)
-                self._open.append(visit)
-            visit.tangled_samples += hand.tangled
+                self._open.append(Visit(hand.player, t, t, hand.place, tangled_samples=hand.tangled))
         over = [visit for visit in self._open if t - visit.left > _LOST_FOR]
         self._closed += sorted(over, key=lambda visit: visit.left)
         self._open = [visit for visit in self._open if visit not in over]
@@ -60,7 +67,8 @@ class Visits:
     def _continues(self, visit: Visit, hand: Hand, t: float) -> bool:
         # A hand goes back the way it came, and passing one place twice is not pausing there.
         unbroken = visit.left == self._previous or (visit.seconds > 0.1 and t - visit.left <= _LOST_FOR)
-        here = visit.player == hand.player and abs(visit.place - hand.place) < _PAUSE_RADIUS
+        radius = _TANGLED_PAUSE_RADIUS if hand.tangled or visit.tangled > 0.5 else _PAUSE_RADIUS
+        here = visit.player == hand.player and abs(visit.place - hand.place) < radius
         return here and unbroken and visit.seconds < _LONGEST
 
     def near(self, place: complex, radius: float, start: float, end: float) -> list[Visit]:

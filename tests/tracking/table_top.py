@@ -36,14 +36,14 @@ class TableTop:
         self.t += 0.1
         self.tracker.observe(Observation(self.t, SIZE, WIDTH, tuple(looks), tuple(hands), **more))
 
-    def hide(self, place, seconds=0.4, by=("North",), showing=None):
+    def hide(self, place, seconds=0.4, by=("North",), showing=None, others=()):
         """Hands pause on a place, perhaps with a card in their fingers."""
         began, last = self._stirs.get(place, (0, -1))
         began = began if self.t - last < 0.05 else self.t
         held = (Seen(place * WIDTH, 0.9, reading(showing), touched=True),) if showing else ()
         for _ in range(round(seconds * 10)):
             looks = [Look(place * WIDTH, held, began, self.t + 0.1, open_view=False)] if held else []
-            self.frame(looks, [Hand(player, place * WIDTH) for player in by])
+            self.frame(looks, [Hand(player, place * WIDTH) for player in by] + list(others))
         self._stirs[place] = (began, self.t)
 
     def watch(self, frames=4):

@@ -62,6 +62,32 @@ def test_a_finished_pile_still_counts_and_frees_its_place(table, put_away, king_
     assert not table.plays("illegal")
 
 
+def test_an_ace_may_take_the_place_of_a_pile_that_was_finished_and_carried_off_out_of_sight(table):
+    table.play(SPADES[:-3], D, by="West")
+    table.hide(D, by=("East",))
+    table.hide(D, by=("South",))
+    table.stacks[D] = []
+    table.play("AD 2D", D)
+    assert table.piles[3:] == [SPADES, "AD 2D"]
+    assert not table.plays("illegal")
+
+
+def test_a_new_ace_is_reported_at_once_though_its_twin_is_out_of_sight(table):
+    table.play("AD", D)
+    del table.stacks[D]
+    table.play("AD", D + 3j, by="West")
+    assert table.piles[3:] == ["AD", "AD"]
+
+
+def test_old_piles_are_not_worked_out_again_for_every_new_card(table):
+    table.watch(50)
+    table.play("3H", B)
+    before = table.plays()
+    table.play("4H", B)
+    untouched = [(old, new) for old, new in zip(before, table.plays(), strict=False) if old.pile != 2]
+    assert [old is new for old, new in untouched] == [True] * 4
+
+
 def test_dealing_and_sorting_start_nothing():
     table = TableTop()
     for place, cards in zip((A, B, C), ("9D 4C", "KH 2S", "7C QD"), strict=True):

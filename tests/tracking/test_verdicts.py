@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
+from referee.vision.watch.observations import Hand
 from tests.tracking.streams import reading
-from tests.tracking.table_top import A, B, TableTop
+from tests.tracking.table_top import WIDTH, A, B, TableTop
 
 
 @pytest.fixture
@@ -100,6 +103,59 @@ def test_a_card_hidden_under_a_foul_comes_to_light(table):
     assert [(play.card, play.player) for play in table.plays()[3:]] == [("4S", "East"), ("JD", "West")]
 
 
+@pytest.mark.parametrize("view", [{"touched": True}, {"brushed": True}], ids=["under a hand", "beside an arm"])
+def test_a_copy_laid_over_a_card_that_was_seen_once_is_a_foul_and_no_turned_pile(table, view):
+    table.hide(A, by=("East",))
+    table.put("4S")
+    four = table.stacks[A].pop()
+    table.stacks[A].append(replace(four, **view))
+    table.watch(1)
+    table.stacks[A][-1] = four
+    table.play("3S", by="West")
+    table.take(by="West")
+    assert [(play.card, play.player, play.verdict) for play in table.plays()[3:]] == [
+        ("4S", "East", "legal"),
+        ("3S", "West", "illegal"),
+    ]
+
+
+def test_a_first_ace_seen_once_before_a_foul_hides_it_starts_the_round():
+    table = TableTop()
+    table.hide(A)
+    table.put("AS")
+    table.watch(1)
+    table.play("9C", by="West")
+    assert [(play.card, play.verdict) for play in table.plays()] == [("AS", "legal"), ("9C", "illegal")]
+
+
+def test_a_card_beside_a_passing_arm_is_a_play_but_accuses_nobody_until_the_arm_has_gone(table):
+    table.hide(A)
+    table.put("9D")
+    nine = table.stacks[A][-1]
+    table.stacks[A][-1] = replace(nine, brushed=True)
+    table.watch(10)
+    assert (table.plays()[-1].card, table.plays()[-1].verdict) == ("9D", "unsure")
+    table.stacks[A][-1] = nine
+    table.watch()
+    assert table.plays()[-1].verdict == "illegal"
+
+
+def test_a_foul_is_never_named_on_a_toss_up(table):
+    table.play("9D", probabilities=reading("9D", 0.6, runner_up="7D"))
+    table.take()
+    assert (table.plays()[-1].card, table.plays()[-1].verdict) == ("9D", "unsure")
+
+
+def test_doubt_about_one_foul_leaves_an_earlier_one_with_the_same_card_standing(table):
+    table.play("5S")
+    table.take()
+    table.hide(A)
+    table.stacks[A].append(replace(table.stacks[A][-1], probabilities=reading("5S")))
+    table.watch()
+    table.take()
+    assert [(play.card, play.verdict) for play in table.plays()[3:]] == [("5S", "illegal"), ("5S", "unsure")]
+
+
 def test_the_rules_settle_a_doubtful_reading_and_keep_its_id(table):
     table.play("4C", probabilities=reading("4C", 0.8, runner_up="4S"))
     doubtful = table.plays()[-1]
@@ -118,9 +174,7 @@ def test_a_hovering_card_is_not_a_play(table, card):
 
 
 def test_the_last_arm_to_leave_a_race_is_the_losers(table):
-    table.hide(A, 0.2, by=("West",))
-    table.hide(A, 0.3, by=("West", "East"))
-    table.hide(A, 1.0, by=("East",))
+    race(table)
     table.put("4S")
     table.watch()
     assert [(play.player, play.verdict, play.withdrawn) for play in table.plays()[3:]] == [
@@ -128,6 +182,53 @@ def test_the_last_arm_to_leave_a_race_is_the_losers(table):
         ("East", "race", True),
     ]
     assert table.piles == ["AS 2S 3S 4S"]
+
+
+def race(table, place=A):
+    table.hide(place, 0.2, by=("West",))
+    table.hide(place, 0.3, by=("West", "East"))
+    table.hide(place, 1.0, by=("East",))
+
+
+def test_a_race_stays_one_when_the_loser_plays_that_card_elsewhere(table):
+    race(table)
+    table.put("4S")
+    table.watch()
+    table.play("AS 2S 3S", B, by="South")
+    table.play("4S", B, by="East")
+    assert [(play.card, play.player) for play in table.plays("race")] == [("4S", "East")]
+
+
+def test_a_race_straight_after_an_unseen_card_is_for_the_next_one(table):
+    table.hide(A, 0.3, by=("South",))
+    table.hide(A, 0.1, by=("South", "West"))
+    race(table)
+    table.put("5S")
+    table.watch()
+    assert [(play.card, play.player, play.verdict) for play in table.plays()[3:]] == [
+        ("4S", "South", "unseen"),
+        ("5S", "West", "legal"),
+        ("5S", "East", "race"),
+    ]
+
+
+def test_a_race_is_found_though_the_losers_hand_is_misplaced_among_the_arms(table):
+    table.hide(A, 0.2, by=("West",))
+    for off in (0.8, 0.2, 0.8, 0.2, 0.8, 0.8, 0.8):
+        table.hide(A, 0.1, by=("West",), others=[Hand("East", (A + off) * WIDTH, tangled=True)])
+    table.hide(A, 0.3, by=("East",))
+    table.put("4S")
+    table.watch()
+    assert [(play.player, play.verdict) for play in table.plays()[3:]] == [("West", "legal"), ("East", "race")]
+
+
+def test_a_hand_that_comes_as_another_leaves_and_soon_goes_is_no_race(table):
+    table.hide(A, 0.4, by=("West",))
+    table.hide(A, 0.1, by=("West", "East"))
+    table.hide(A, 0.4, by=("East",))
+    table.put("4S")
+    table.watch()
+    assert [(play.player, play.verdict) for play in table.plays()[3:]] == [("West", "legal")]
 
 
 def test_both_cards_of_a_dead_heat_stay_when_the_house_says_so():

@@ -7,7 +7,7 @@ import pytest
 from referee.vision.watch import gate
 from referee.vision.watch.arms import ArmTracer
 from referee.vision.watch.motion import moved
-from referee.vision.watch.observations import Shift, Spot
+from referee.vision.watch.observations import Hand, Shift, Spot
 from referee.vision.watch.scene import Scene
 
 CARD = 11
@@ -70,6 +70,17 @@ def test_a_laid_card_is_a_change_to_look_at_and_no_arm(camera):
     assert camera.shoot(2) == {}
     [place] = gate.changed_places(camera.scene, camera.inner, CARD)
     assert abs(place - (90 + 60j)) < 1.5
+
+
+@pytest.mark.parametrize(("hand", "wanted"), [(150 + 67j, 1), (92 + 67j, 0)], ids=["passing", "within reach"])
+def test_a_card_against_an_arm_is_looked_at_once_unless_the_hand_may_hold_it(camera, hand, wanted):
+    camera.lay(90 + 55j)
+    found = []
+    for _ in range(5):
+        camera.shoot(West=hand)
+        assert gate.changed_places(camera.scene, camera.inner, CARD) == []
+        found += gate.brushed_places(camera.scene, camera.inner, CARD, [Hand("West", hand)])
+    assert [abs(place - (90 + 55j)) < 1.5 for place in found] == [True] * wanted
 
 
 def test_a_pile_is_read_when_an_arm_leaves_it_and_not_otherwise(camera):

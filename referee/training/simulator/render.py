@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -22,10 +22,13 @@ _NO_SHADOW = paint.Shadow(0)
 _FULL_LIGHT = 200
 
 
-def film(script: Script, cast: Cast, camera: CameraSettings) -> Iterator[Frame]:
+def film(
+    script: Script, cast: Cast, camera: CameraSettings, wanted: Callable[[float], bool] = lambda t: True
+) -> Iterator[Frame]:
     renderer = Renderer(script, cast, camera)
     for index in range(round(script.duration * camera.fps)):
-        yield Frame.from_rgb(renderer.picture(index / camera.fps), index / camera.fps)
+        if wanted(t := index / camera.fps):
+            yield Frame.from_rgb(renderer.picture(t), t)
 
 
 class Renderer:

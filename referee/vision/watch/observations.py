@@ -32,6 +32,7 @@ class Seen:
     clear: float = 1.0  # the belief that it is a whole, uncovered card
     face_down: bool = False
     touched: bool = False  # an arm overlaps it, so it may be held, not laid
+    brushed: bool = False  # an arm runs along it, but covers none of it and has its hand elsewhere
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Runs the face models on the few places that the gate lets through. Places are in pixels of the frame."""
 
 from collections import deque
+from collections.abc import Sequence
 from statistics import median
 
 import cv2
@@ -10,9 +11,10 @@ from referee.arrays import Array
 from referee.capture.frames import Frame
 from referee.vision import geometry
 from referee.vision.faces import FaceFinder
+from referee.vision.recut import read_squarely
 from referee.vision.sightings import Box, CardSighting
-from referee.vision.watch.gate import share, window
-from referee.vision.watch.observations import Look, Seen, Spot
+from referee.vision.watch.gate import out_of_reach, share, window
+from referee.vision.watch.observations import Hand, Look, Seen, Spot
 from referee.vision.watch.scene import Scene
 
 _CROP = 1.45  # card widths from the place to each side of what the detector is shown
@@ -22,6 +24,7 @@ _CARDS_ACROSS = (24, 13, 7, 3.5)  # guesses at the scale; the detector forgives 
 _ENOUGH_TO_MEASURE = 3
 _SURVEY_CARD_WIDTH, _MEASURING_CARD_WIDTH = 38, 80
 _TOUCHED = 0.05
+_UNCOVERED = 0.9
 
 
 class CardReader:
@@ -56,15 +59,20 @@ class CardReader:
         boxes = self._finder.detect(image[y0:y1, x0:x1], card_width * scale)
         return [_as_place(box.center + np.array([x0, y0])) / scale for box in boxes if box.kind == "face"]
 
-    def look(self, frame: Frame, scene: Scene, spot: Spot, card_width: float, covered_since: float) -> Look:
+    def look(
+        self, frame: Frame, scene: Scene, spot: Spot, card_width: float, covered_since: float, hands: Sequence[Hand]
+    ) -> Look:
         scale = scene.miniature.shape[1] / frame.size_wh[0]
         area = window(spot.place * scale, 0.4 * card_width * scale)
         blocked = share(scene.arms[area]) > _TOUCHED or share(scene.resting[area]) > 0.5
         sightings, origin = self._read_around(frame, spot, card_width, insist=not blocked)
-        cards = [_seen(one, origin, _is_touched(scene.arms, (one.box.corners + origin) * scale)) for one in sightings]
-        for sighting, seen in zip(sightings, cards, strict=True):
-            if _names_a_face(sighting) and not seen.touched:
-                self._note_width(sighting.box.width)
+        cards = []
+        for one in sightings:
+            by_arm = _is_touched(scene.arms, (one.box.corners + origin) * scale)
+            free = one.clear > _UNCOVERED and out_of_reach(_as_place(one.box.center + origin), hands, card_width)
+            cards.append(_seen(one, origin, touched=by_arm and not free, brushed=by_arm and free))
+            if _names_a_face(one) and not by_arm:
+                self._note_width(one.box.width)
         # A pale patch on a darker table is a card that both models have missed.
         unread = not (cards or blocked) and scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
         began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
@@ -89,7 +97,8 @@ class CardReader:
             if np.hypot(*box.center - middle) < _READ_WITHIN * card_width
             and _SIZES[0] < box.width / card_width < _SIZES[1]
         ]
-        found = [one for one in self._finder.read(image, boxes) if one.nothing < 0.6]
+        sightings = (reading.sighting() for reading in read_squarely(image, boxes, card_width, in_the_open=insist))
+        found = [one for one in sightings if one.nothing < 0.6]
         if insist and not found and spot.angle is not None:
             # The detector can miss the top of an untidy pile. The reader can tell if it still lies where it did.
             where_it_was = Box(geometry.card_corners(middle, card_width, spot.angle), "face", 0.0)
@@ -114,7 +123,7 @@ def _names_a_face(sighting: CardSighting) -> bool:
     return sighting.card not in (None, "back", "joker") and sighting.confidence > 0.85 and sighting.clear > 0.5
 
 
-def _seen(sighting: CardSighting, origin: Array, touched: bool) -> Seen:
+def _seen(sighting: CardSighting, origin: Array, touched: bool, brushed: bool) -> Seen:
     center, _, _, angle = geometry.pose(sighting.box.corners)
     face = max(1e-6, 1 - sighting.joker - sighting.back - sighting.nothing)
     probabilities = np.append(sighting.probabilities * face, sighting.joker)
@@ -125,6 +134,7 @@ def _seen(sighting: CardSighting, origin: Array, touched: bool) -> Seen:
         clear=sighting.clear * (1 - sighting.nothing),
         face_down=sighting.back > 0.5,
         touched=touched,
+        brushed=brushed,
     )
 
 

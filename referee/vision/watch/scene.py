@@ -47,20 +47,27 @@ class Scene:
         self._previous = self._table.copy()
         self._beneath = self._table.copy()
         self._landmarks = motion.Landmarks()
+        self._paper: Array | None = None
 
     @property
     def resting(self) -> Array:
         return self.rested_at > self.t - _REST_FORGOTTEN
 
+    def paper(self) -> Array:
+        """What is pale in every channel, for this light, as the face of a card is."""
+        if self._paper is None:
+            white = np.array([plane.max() for plane in cv2.split(self.miniature[::4, ::4])])
+            self._paper = cv2.inRange(self.miniature, np.floor(0.58 * white) + 1, np.full(3, 255.0)) > 0
+        return self._paper
+
     def paper_share(self, area: tuple[slice, slice]) -> float:
-        """How much of an area is pale in every channel, for this light, as the face of a card is."""
-        white = self.miniature[::4, ::4].max(axis=(0, 1))
-        pale = (self.miniature[area] > 0.58 * white).all(axis=2)
+        pale = self.paper()[area]
         return np.count_nonzero(pale) / max(1, pale.size)
 
     def update(self, miniature: Image, t: float) -> Shift | None:
         """Returns the camera's movement, if any."""
         elapsed, self.previous_t, self.t, self.miniature = t - self.t, self.t, t, miniature
+        self._paper = None
         now = light.logarithm(miniature)
         self._relight(now)
         faint, solid = _compare(now, self._table)

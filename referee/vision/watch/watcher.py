@@ -21,6 +21,7 @@ _MINIATURE = 240  # pixels on the long side
 _MARGIN = 0.06  # of the long side: what stays this near the edge is a player's own business
 _USUAL_CARD_WIDTH = 11.0  # in the miniature, until a card has been measured
 _SURVEY_EVERY = 5.0
+_SHORT_SLIDE = 1.5  # card widths
 _MEASURE_EVERY, _MEASURE_ANYWAY = 0.5, 5.0
 _REMEASURE_AFTER = 6  # changes to the table in which no card was found
 _TOO_DARK = 28
@@ -46,6 +47,7 @@ class Watcher:
         self._place_center(np.array(center) * first.size_wh @ (1, 1j))
         self._surveyed = self._measured = -np.inf
         self._fruitless = 0
+        self._vacated: list[complex] = []  # piles that the last look didn't find
         self._changed = True  # since the scale was last measured
 
     @property
@@ -71,15 +73,20 @@ class Watcher:
             traced = self._arms.trace(self.scene, small_width)
             hands = tuple(Hand(hand.player, hand.place / self._scale, hand.tangled) for hand in traced)
             small_spots = [Spot(spot.id, spot.place * self._scale, spot.unsettled) for spot in spots]
-            due = self._gate.due(self.scene, small_spots, small_width)
+            due = self._gate.due(self.scene, small_spots, small_width, traced)
         if width is None:
             return Observation(frame.t, frame.size_wh, hands=hands, shift=shift)
         with self._stopwatch("read"):
-            news = self._new_places(frame, spots, width)
+            news = self._new_places(frame, spots, width, traced)
             wanted = [(spot, due[spot.id]) for spot in spots if spot.id in due] + [
                 (Spot(0, new), np.inf) for new in news
             ]
-            looks = [self._reader.look(frame, self.scene, spot, width, since) for spot, since in wanted]
+            looks = [self._reader.look(frame, self.scene, spot, width, since, hands) for spot, since in wanted]
+            self._vacated = [
+                look.place
+                for look, (spot, _) in zip(looks, wanted, strict=True)
+                if spot.id and look.open_view and not look.cards
+            ]
             if any(look.cards for look in looks):
                 self._fruitless = 0
             else:
@@ -114,14 +121,19 @@ class Watcher:
             if self._reader.measure(frame):
                 self._surveyed = -np.inf
 
-    def _new_places(self, frame: Frame, spots: Sequence[Spot], width: float) -> list[complex]:
-        found = [
-            place / self._scale for place in gate.changed_places(self.scene, self._center_mask, width * self._scale)
-        ]
+    def _new_places(self, frame: Frame, spots: Sequence[Spot], width: float, traced: Sequence[Hand]) -> list[complex]:
+        small_width = width * self._scale
+        changed = gate.changed_places(self.scene, self._center_mask, small_width)
+        brushed = gate.brushed_places(self.scene, self._center_mask, small_width, traced)
+        found = [place / self._scale for place in changed + brushed]
         if frame.t - self._surveyed >= _SURVEY_EVERY:
             self._surveyed = frame.t
-            x, y = self.center.real, self.center.imag
-            found += self._reader.survey(frame, (x.min(), y.min(), x.max(), y.max()), width)
+            xs, ys = self.center.real, self.center.imag
+            found += self._reader.survey(frame, (xs.min(), ys.min(), xs.max(), ys.max()), width)
+        # A pile that slid only a little changes one patch, whose middle is too near its old place to be looked at.
+        for place in self._vacated[:1]:
+            x, y, reach = place.real, place.imag, _SHORT_SLIDE * width
+            found += self._reader.survey(frame, (x - reach, y - reach, x + reach, y + reach), width)
         places: list[complex] = []
         for place in found:
             taken = any(abs(place - other) < 0.6 * width for other in (*places, *(spot.place for spot in spots)))
