@@ -38,6 +38,10 @@ class Pipeline:
     def seconds_by_stage(self) -> dict[str, float]:
         return self._stopwatch.seconds
 
+    def keep_pace(self) -> None:
+        """Frames come in real time from now on, so backs are counted beside them instead of holding them up."""
+        self._count.waits = False
+
     def wants(self, t: float) -> bool:
         """Whether a frame at this time would be looked at."""
         return self._last is None or t - self._last.t >= _SHORTEST_STEP

@@ -21,6 +21,7 @@ _LOG = logging.getLogger(__name__)
 class Referee(Protocol):
     """What live play needs of `Pipeline`."""
 
+    def keep_pace(self) -> None: ...
     def step(self, frame: Frame) -> object: ...
     def report(self) -> RoundReport: ...
     def call(self, t: float | None = None) -> None: ...
@@ -105,6 +106,7 @@ class Worker:
                     self._work.wait_for(lambda: self._stopped or self._stale, _RETRY_S)
 
     def _serve(self, referee: Referee) -> None:
+        referee.keep_pace()
         self.ready = True
         self._on_ready()
         while True:
@@ -128,7 +130,7 @@ class Worker:
         seen_until = self._seen_until
         if seen_until is not None and frame.t <= seen_until and self.stepped.total:
             return
-        # Counting backs is slow by design, and nothing is missed while it takes its time.
+        # Counting backs can starve a slow machine of frames, and no play is missed meanwhile.
         if seen_until is not None and frame.t - seen_until > GAP_S and referee.report().phase != "counting":
             referee.gap(seen_until, frame.t)
         referee.step(frame)

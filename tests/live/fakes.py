@@ -10,12 +10,15 @@ class FakeReferee:
     def __init__(self, table, resume):
         self.table, self.resumed = table, resume
         self.seen, self.gaps = [], []
-        self.finished = False
+        self.finished = self.in_real_time = False
         self.unblocked = threading.Event()
         self.unblocked.set()
         self.failure = None
         self._plays = resume.plays if resume else ()
         self._ended = None
+
+    def keep_pace(self):
+        self.in_real_time = True
 
     def step(self, frame):
         self.seen.append((frame.t, number := number_of(frame.rgb())))

@@ -149,6 +149,11 @@ def test_changing_the_camera_or_the_table_carries_the_round_on(rig, phone, film)
     assert second.seen[-1][1] == 44
 
 
+def test_the_referee_is_told_that_frames_will_not_wait(rig, phone):
+    rig.watch(phone.url)
+    assert rig.referees[0].in_real_time
+
+
 def test_a_call_shows_in_the_report_at_once(rig, phone):
     rig.watch(phone.url)
     rig.station.call(0.25)

@@ -169,7 +169,7 @@ def test_a_second_upload_waits_its_turn(client, served, tmp_path):
     data = write_video(tmp_path / "a.mp4", shots(range(9))).read_bytes()
     assert [upload(client, data).status_code for _ in range(2)] == [202, 409]
     referee.unblocked.set()
-    assert outcome(client)["state"] == "done"
+    assert (outcome(client)["state"], referee.in_real_time) == ("done", False)
 
 
 @pytest.mark.parametrize(
