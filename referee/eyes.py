@@ -69,10 +69,14 @@ class Eyes:
 
     def count(self, table: Table, image: Image, earlier: list[Spread]) -> Tally:
         """One photo's backs. `earlier` are the spreads of the round's other photos."""
-        from referee.photo_count import count_photos, repeats
+        from referee.photo_count import PhotoCount, repeats
 
         with self._busy:
-            tally = count_photos(table, [image])
+            backs = {player.name: back for player in table.players if player.back and (back := _enrolled(player.back))}
+            # With any back missing, the count enrols them itself, and says what is wrong.
+            counting = PhotoCount(table, backs if len(backs) == len(table.players) else None)
+            counting.add(image)
+            tally = counting.tally()
         if repeats(list(tally.spreads), earlier):
             return replace(tally, sure=False, doubts=(*tally.doubts, "Some cards seem to be in two of the photos."))
         return tally

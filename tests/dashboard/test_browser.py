@@ -191,6 +191,14 @@ def test_a_counted_card_is_corrected_with_a_tap_and_the_correction_undone(served
     expect(page.locator(".found")).to_contain_text("3 of 4 found ? Not sure")
 
 
+def test_each_deck_keeps_to_one_row_on_a_phone(served, host, open_page, demo_video):
+    served.night.station.use_camera(demo_video)
+    page = open_page(served.url.rstrip("/") + "/setup/decks", viewport=PHONE)
+    camera, upload = (button.bounding_box() for button in page.locator("#decks li").first.locator(".button").all())
+    assert upload["y"] == pytest.approx(camera["y"], abs=2)
+    assert upload["x"] + upload["width"] < PHONE["width"]
+
+
 def test_a_refused_number_is_explained_and_typing_survives_other_peoples_changes(served, host, open_page):
     page = open_page(served.url)
     page.get_by_label("North: in").press_sequentially("4")

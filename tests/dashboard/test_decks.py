@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 
+from referee import photo_count
 from referee.capture.photos import encode_jpeg, load_photo
 from referee.resources import bundled
 from referee.rules.cards import RANKS
@@ -57,10 +58,11 @@ def test_photos_that_cannot_be_used(host, url, data, why):
     assert (answer.status_code, why in answer.json["error"]) == (400, True)
 
 
-def test_a_phone_photographs_the_spreads_with_no_webcam(host, guest, book):
+def test_a_phone_photographs_the_spreads_with_no_webcam(host, guest, book, monkeypatch):
     north, south = pictures.back(pictures.RED), pictures.back(pictures.BLUE)
     for player, back in (("North", north), ("South", south)):
         upload(host, "/setup/backs", encode_jpeg(pictures.lone(back)), player=player)
+    monkeypatch.delattr(photo_count, "enrolled_backs")  # each back is enrolled once, not for every photo
     spread = pictures.picture(pictures.ribbon([north, south, south, north, north], 200, 240))
     photo = encode_jpeg(spread, 95)
     assert upload(guest, "/rounds/1/photos", photo).json["message"] == "5 backs found."
