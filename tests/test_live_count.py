@@ -23,7 +23,7 @@ class SlowCounter:
         assert self.let.wait(60)
         self.looks += 1
         outline = np.array([(400, 200), (420, 200), (420, 270), (400, 270)])
-        cards = [SimpleNamespace(owner="North", outline=outline + (20 * n, 0), doubt=None) for n in range(3)]
+        cards = [SimpleNamespace(owner="North", outline=np.add(outline, (20 * n, 0)), doubt=None) for n in range(3)]
         return [SimpleNamespace(cards=cards, doubt=None)]
 
 

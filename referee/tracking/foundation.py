@@ -40,6 +40,7 @@ class Foundation:
         self._hidden_since = math.inf
         self._recent = [place]
         self._absences, self._absent_since = 0, t
+        self._backs = 0  # how many of those absences showed one
         self._opening_hands = 0
 
     @property
@@ -128,10 +129,11 @@ class Foundation:
         """The place is in plain view, and shows no face."""
         self._note_stir(look)
         if not self._absences:
-            self._absent_since = max(look.disturbed, self.seen_at)
+            self._absent_since, self._backs = max(look.disturbed, self.seen_at), 0
         self._absences += 1
+        self._backs += turned_over
         if self._absences >= _LOOKS_TO_VANISH:
-            self.departure = Departure(self._absent_since, t, turned_over)
+            self.departure = Departure(self._absent_since, t, turned_over=2 * self._backs > self._absences)
 
     def glance(self, look: Look) -> None:
         """A look that showed neither a card nor the bare table."""
@@ -152,6 +154,14 @@ class Foundation:
         self.spells += other.spells
         self.pose, self.seen_at, self._recent = other.pose, other.seen_at, other._recent
         self.departure, self._hidden_since, self._absences = other.departure, other._hidden_since, 0
+
+    def cede(self, since: float, heir: "Foundation") -> None:
+        """This pile had slid away by `since`, so what has been seen in its place from then on is another's."""
+        kept = sum(spell.first < since for spell in self.spells)
+        self.spells, heir.spells = self.spells[:kept], self.spells[kept:]
+        del self._stories[kept + 1 :]
+        heir.pose, heir.seen_at, heir._hidden_since = self.pose, self.seen_at, self._hidden_since
+        self._hidden_since = heir.spells[0].hidden_since
 
     def join_in_progress(self) -> None:
         """Nobody watched this pile begin, so any number of cards may lie beneath the first one seen."""
@@ -187,7 +197,8 @@ class Foundation:
         if story.base and story.top != story.base:  # a foul is taken off before a pile is put away
             story = story.lift(1, 0.0, between)
         king = successor(story.top) if story.top and story.top == story.base else None
-        if play_went_on and king and rank_of(king) == KING:  # played and turned over in one movement
+        # The king was played, and the pile put away, before the camera had another look.
+        if king and rank_of(king) == KING and (play_went_on or self._visits.count(self.place, *between) > 1):
             return replace(
                 story, stack=(*story.stack, Laid(king, "unseen", story.top, *between, self.place, height=KING))
             )

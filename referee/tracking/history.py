@@ -29,6 +29,7 @@ _BURYING = 2.5
 _FORESEEN = 7.0  # a card that lands just where, and how, that very card only hovered before
 _BUILDING_ON_NO_ACE = 4.5  # more likely the ace was there, and the camera missed it
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
+_NOTICED_WITHIN = 6.0  # seconds; a foul that has lain longer is more likely to be built over than taken back
 _LEGAL_LIFTED = 6.0
 _REVEALED_NUDGED, _REVEALED_ELSEWHERE = 1.0, 3.5
 _CLOSE = 1.5
@@ -159,7 +160,7 @@ def _continuations(story: Story, evidence: Evidence, since: float, misfits: _Mis
             moved = (_REVEALED_NUDGED, _REVEALED_ELSEWHERE) if legal_lifted else (_NUDGED, _TURNED)
             yield _top_again(story.lift(count, cost, between), spell, misfits, *moved)
         if not legal_lifted:
-            unseen = 0.0 if evidence.hands > count else _FOUL_LIFTED_UNSEEN
+            unseen = 0.0 if evidence.hands > count and since - laid.until < _NOTICED_WITHIN else _FOUL_LIFTED_UNSEEN
             fewer = replace(evidence, hands=max(1, evidence.hands - count))
             yield from _new_card(story.lift(count, cost + unseen, between), fewer, since, misfits)
 
@@ -186,7 +187,8 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     if any(laid.card == spell.card and laid.pose and spell.pose.same_as(laid.pose) for laid in story.lifted[-1:]):
         cost += 2 * _SAME_POSE
     if story.stack and story.stack[-1].kind == "foul":
-        cost += _BURYING
+        # An ace needs no pile, so one that shows where a stray card lay was more likely beneath it.
+        cost += _BURYING * (2 if base is None and spell.card in _wanted_on(None) else 1)
     cost += _FORESEEN * evidence.foreseen
 
     def lay(

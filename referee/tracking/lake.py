@@ -19,6 +19,7 @@ _SAME_CARD = 0.2
 
 _USELESS, _USELESS_GLIMPSE = 0.1, 0.3  # a reading less clear than this says nothing
 _SLIDE_SECONDS = 4.0
+_ONE_MOMENT, _ONE_PUSH = 2.0, 3.0  # seconds, and card widths
 _BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
 _MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
 _MAX_PILES = 128  # eight decks make 32; the rest is room for cards that are not foundations
@@ -150,6 +151,11 @@ class Lake:
         if pasts:
             min(pasts, key=lambda past: abs(past.place - pile.place)).take_over(pile)
             self.piles.remove(pile)
+        elif pile.departure is None and (past := next((one for one in self.open if _made_way(one, pile)), None)):
+            since = past.story().stack[-1].until
+            past.cede(since, self.add(None, past.place, since))
+            past.take_over(pile)
+            self.piles.remove(pile)
 
     def _admit(self, t: float, pile: Foundation) -> None:
         if pile.bystander:
@@ -213,6 +219,15 @@ def _may_have_become(past: Foundation, pile: Foundation) -> bool:
         return in_place or story.stack[-1].joker
     missed = cards_between(story.base, card)
     return card in (story.top, story.base) or (missed is not None and (in_place or not missed))
+
+
+def _made_way(past: Foundation, pile: Foundation) -> bool:
+    """Whether `past` was pushed aside to become `pile`, so that the foul on it is only a card put where it had been."""
+    stack = past.story().stack if past.reported and past.born < pile.born else ()
+    if len(stack) < 2 or stack[-1].kind != "foul" or not (before := stack[-2].spell) or not pile.opening:
+        return False
+    same_card = pile.opening.card == before.card and pile.opening.pose.nudged_from(before.pose, within=_ONE_PUSH)
+    return same_card and before.last < pile.born and abs(stack[-1].until - pile.born) < _ONE_MOMENT
 
 
 def _inside(place: complex, polygon: Sequence[complex]) -> bool:

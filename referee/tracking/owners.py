@@ -17,6 +17,7 @@ _SPREAD = 0.42  # card widths by which a hand misses its card
 _NOBODY = 5.0  # costs, as in history
 _LIKELY = 2.5
 _LATE = 0.9
+_BRISK, _LINGERING = 0.8, 2.0  # a hand that stays longer than so many seconds is more likely hovering, or disputing
 _VISIT_USED_TWICE = 4.0
 _OUT_OF_ORDER = 3.0
 _CARD_PLAYED_TWICE = 7.0
@@ -25,6 +26,7 @@ _TOO_CLOSE_TO_CALL = 0.05
 _KEPT = 12
 _OPEN_FOR = 3.0  # seconds for which a match can be changed by its neighbours in time
 _RACE_GAP = 0.7
+_ACE_UNNOTICED = 8.0
 
 _Spent = dict[tuple[str | None, str | None], float]  # when each player parted with each card
 
@@ -149,11 +151,14 @@ class Owners:
 
     def _options(self, deed: Deed) -> list[tuple[Visit, float]]:
         since, until = deed.between
+        if deed.laid.kind == "unseen" and not deed.laid.height:  # nobody was watching the place before this ace
+            since -= _ACE_UNNOTICED
         options = []
         for visit in self._visits.near(deed.laid.place, _REACH, since + 0.01, until + 0.04):
             spread = _SPREAD + 0.3 * visit.tangled
             cost = (abs(visit.place - deed.laid.place) / spread) ** 2 / 2 + 0.5 * visit.tangled
             cost += 2.4 * max(0.0, 1 - visit.seconds / 0.2)  # a hand on its way elsewhere
+            cost += min(_LINGERING, _LINGERING * max(0.0, visit.seconds - _BRISK))
             if cost < _NOBODY:
                 options.append((visit, cost))
         return options

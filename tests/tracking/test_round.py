@@ -33,6 +33,17 @@ def test_a_slid_pile_keeps_its_identity_beside_one_with_the_same_top(table):
     assert {play.verdict for play in table.plays()} == {"legal"}
 
 
+@pytest.mark.parametrize("top", ["AD", "AD 2D"])
+def test_an_ace_put_where_a_pile_was_a_moment_before_is_no_foul(table, top):
+    table.play(top, D)
+    table.hide(D)
+    table.stacks[D + 2j] = [replace(seen, place=seen.place + 2j * WIDTH) for seen in table.stacks.pop(D)]
+    table.play("AC", D, by="West")
+    assert table.piles[3:] == [top, "AC"]
+    assert table.report.piles[3].y == pytest.approx(600 / 1080, abs=0.02)
+    assert {play.verdict for play in table.plays()} == {"legal"}
+
+
 def test_touching_piles_are_kept_apart(table):
     table.play("AD 2D", A + 1.05)
     table.play("3S", A)
@@ -60,6 +71,13 @@ def test_a_finished_pile_still_counts_and_frees_its_place(table, put_away, king_
     assert table.piles[3:] == [SPADES, "AD 2D"]
     assert (table.report.piles[3].state, table.report.phase) == ("finished", "playing")
     assert not table.plays("illegal")
+
+
+def test_a_last_king_counts_when_one_hand_lays_it_and_another_turns_the_pile_over(table):
+    table.play(SPADES[:-3], D, by="West")
+    table.hide(D, by=("East",))
+    table.turn_over(D)
+    assert table.piles[3:] == [SPADES]
 
 
 def test_an_ace_may_take_the_place_of_a_pile_that_was_finished_and_carried_off_out_of_sight(table):

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.vision.watch.observations import Hand
+from referee.vision.watch.observations import Hand, Seen
 from tests.tracking.streams import reading
 from tests.tracking.table_top import WIDTH, A, B, TableTop
 
@@ -46,6 +46,36 @@ def test_a_pile_carries_on_over_a_buried_foul(table):
     table.play("9D 4S 5S")
     assert table.piles == ["AS 2S 3S 9D 4S 5S"]
     assert [play.card for play in table.plays("illegal")] == ["9D"]
+
+
+def test_a_foul_that_has_lain_long_is_buried_however_many_hands_come(table):
+    table.play("9D")
+    table.watch(80)
+    table.hide(A, by=("East",))
+    table.play("4S")
+    assert table.piles == ["AS 2S 3S 9D 4S"]
+
+
+def test_an_ace_that_shows_where_a_stray_card_lay_was_beneath_it(table):
+    table.play("KH", B)
+    table.play("AC", B)
+    assert table.piles[1] == "AC"
+
+
+def test_one_glimpse_of_a_back_does_not_make_a_foul_that_was_taken_away_into_a_pile(table):
+    table.play("KH", B)
+    table.hide(B)
+    table.stacks[B] = []
+    table.watch(2)
+    table.stacks[B] = [Seen(B * WIDTH, 0, reading("AS"), face_down=True)]
+    table.watch(1)
+    assert table.piles == ["AS 2S 3S"]
+
+
+def test_a_card_goes_to_the_brisk_hand_and_not_to_one_that_hovered_before(table):
+    table.hide(A, 2.5, by=("East",))
+    table.play("4S", by="West")
+    assert table.plays()[-1].player == "West"
 
 
 def test_a_legal_card_taken_back_is_pointed_out(table):
