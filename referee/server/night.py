@@ -10,7 +10,6 @@ from referee.eyes import Eyes
 from referee.game.sheet import Sheet
 from referee.live.station import Station
 from referee.server.doorway import Doorway
-from referee.server.memory import release_last_round
 from referee.store.scorebook import Scorebook
 from referee.tracking.report import RoundReport
 
@@ -58,7 +57,6 @@ class GameNight:
                 return
             if self._told.key not in ("", sheet.key):
                 self.look_away()
-                release_last_round()
             seen = sheet.log.report
             self.station.begin_round(
                 sheet.key, self.book.playable(sheet.table), None if seen == RoundReport() else seen

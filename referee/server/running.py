@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 from flask import Flask
 
+from referee.live.memory import share_heaps_between_threads
 from referee.live.station import Station
 from referee.server.app import create_app
 from referee.server.doorway import Doorway
 from referee.server.listener import Listener, bind
-from referee.server.memory import share_heaps_between_threads
 from referee.server.night import GameNight, MakeStation
 from referee.store.scorebook import Scorebook
 
