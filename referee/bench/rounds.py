@@ -119,13 +119,13 @@ def summary(score: Counter[str]) -> str:
 
 
 def round_figures(
-    numbers: Iterable[int] = range(20), cameras: Mapping[str, CameraSettings] = CAMERAS
+    numbers: Iterable[int] = range(20), cameras: Mapping[str, CameraSettings] = CAMERAS, counted: bool = True
 ) -> dict[str, str]:
-    """Only the first camera goes on through the count, so with the others every owner comes from an arm."""
+    """If `counted`, the first camera goes on through the count. Otherwise every owner comes from an arm."""
     numbers, figures = list(numbers), {}
     for index, (name, camera) in enumerate(cameras.items()):
         score: Counter[str] = Counter()
         for number in numbers:
-            score.update(marks(*referee_simulated(benchmark_round(number, with_ending=index == 0), camera)))
+            score.update(marks(*referee_simulated(benchmark_round(number, with_ending=counted and index == 0), camera)))
         figures[f"{len(numbers)} rendered rounds, {name}"] = summary(score)
     return figures

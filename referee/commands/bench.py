@@ -21,6 +21,7 @@ class Part(StrEnum):
     phones = "phones"
     growth = "growth"
     long_game = "long-game"
+    runtimes = "runtimes"
     rounds = "rounds"
     cameras = "cameras"
     counts = "counts"
@@ -44,10 +45,11 @@ def bench(
     rounds: Annotated[
         int | None, typer.Option(min=1, help="How many to simulate. By default 20, or 100 for counts.")
     ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The first of the simulated rounds, for rounds and cameras.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Measure speed, memory and accuracy. Timings mean little unless the machine is otherwise idle."""
-    from referee.bench import counts, live, long_game, phones, speed, teaching
+    from referee.bench import counts, live, long_game, phones, runtimes, speed, teaching
     from referee.bench import photos as real_photos
     from referee.bench import rounds as simulated
     from referee.training.art.folder import Artwork
@@ -62,6 +64,7 @@ def bench(
     for file in clip:
         require_file(file)
     artwork, left_out = Artwork(art) if art else None, load_recipe(recipe).leave_out if recipe else ()
+    numbers = range(seed, seed + (rounds or 20))
     usual_camera, *other_cameras = simulated.CAMERAS.items()
 
     def count_figures() -> Figures:
@@ -78,8 +81,9 @@ def bench(
         Part.phones: lambda: phones.phone_figures(*clip),
         Part.growth: lambda: speed.growth_figures(*clip),
         Part.long_game: lambda: long_game.long_game_figures(*clip),
-        Part.rounds: lambda: simulated.round_figures(range(rounds or 20), dict([usual_camera])),
-        Part.cameras: lambda: simulated.round_figures(range(rounds or 20), dict(other_cameras)),
+        Part.runtimes: runtimes.runtime_figures,
+        Part.rounds: lambda: simulated.round_figures(numbers, dict([usual_camera])),
+        Part.cameras: lambda: simulated.round_figures(numbers, dict(other_cameras), counted=False),
         Part.counts: count_figures,
         Part.count_speed: counts.count_speed,
         Part.cascades: lambda: counts.cascade_figures(photos or Path()),

@@ -30,8 +30,7 @@ class Model:
 
     def __call__(self, pictures: Array) -> list[Array]:
         """Takes (pictures, height, width, 3) uint8."""
-        pixels = np.ascontiguousarray(pictures.transpose(0, 3, 1, 2)).astype(np.float32)
-        return list(self._session.run(None, {"pixels": pixels}))
+        return list(self._session.run(None, {"pixels": as_pixels(pictures)}))
 
 
 @cache
@@ -45,6 +44,11 @@ def load_model(name: str, threads: int = 1) -> Model:
         raise BadFile(folder, "REFEREE_MODELS names no folder")
     own = Path(folder, f"{name}.onnx") if folder else None
     return Model(own if own and own.exists() else bundled("models") / f"{name}.onnx", threads)
+
+
+def as_pixels(pictures: Array) -> Array:
+    """The networks' input: floats, with a plane for each channel."""
+    return np.ascontiguousarray(pictures.transpose(0, 3, 1, 2)).astype(np.float32)
 
 
 def padded(image: Image, multiple: int = 16) -> Image:
