@@ -39,7 +39,7 @@ class _Top:
 
 
 def runtime_figures() -> dict[str, str]:
-    """Processor time on one thread. The runtimes take turns on each picture, so that any other load touches them all."""
+    """Processor time on one thread. The runtimes take turns on each picture, so that other load touches them all."""
     calibration, tops, figures = list(_tops(_CALIBRATION_SEEDS)), list(_tops(_SEEDS)), {}
     for name, is_right, right in (("detector", _boxes_it, "boxed squarely"), ("reader", _names_it, "named surely")):
         runs = _runtimes(bundled("models") / f"{name}.onnx", [top.inputs[name] for top in calibration])

@@ -58,9 +58,10 @@ def speed_figures(video: Path, table: Path) -> dict[str, str]:
 
 def growth_figures(video: Path, table: Path) -> dict[str, str]:
     growth = measure_growth(video, table)
+    runs = {"analyze, the recording once": growth.short, f"analyze, {growth.times} times over": growth.long}
     return {
-        "analyze, the recording once": f"{growth.short.seconds:.1f} s, {megabytes(growth.short.peak_mb)}",
-        f"analyze, {growth.times} times over": f"{growth.long.seconds:.1f} s, {megabytes(growth.long.peak_mb)}",
+        name: f"{used.seconds:.1f} s, {used.cpu_seconds or 0:.1f} s of processor time, {megabytes(used.peak_mb)}"
+        for name, used in runs.items()
     }
 
 
