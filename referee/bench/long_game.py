@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from referee.bench.metered import peak_mb
+from referee.bench.metered import peak_mb, resident_mb
 from referee.bench.processes import run_module
 from referee.errors import RefereeError
 from referee.live.station import Station
@@ -37,7 +37,8 @@ class Stretch:
     play_ms: float  # to log one play
     pages_ms: float  # to draw the table, a phone, the TV and the scores, once each
     accept_ms: float
-    peak_mb: float | None  # of the whole process so far
+    peak_mb: float | None  # of the whole process so far, so one slow moment for the encoder raises it for good
+    kept_mb: float | None  # afterwards, with the camera off: a leak would show here
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,12 @@ def long_game_figures(video: Path, table: Path) -> dict[str, str]:
     game = measure_long_game(video, table)
     early, late = game.early, game.late
     memory = f"{early.peak_mb:.0f}, {late.peak_mb:.0f} MB" if early.peak_mb and late.peak_mb else "unknown"
+    kept = f"{early.kept_mb:.0f}, {late.kept_mb:.0f} MB" if early.kept_mb and late.kept_mb else "unknown"
     return {
         "Logging a play, in rounds 11-20 and 91-100": f"{early.play_ms:.1f}, {late.play_ms:.1f} ms",
         "Drawing four pages, in the same rounds": f"{early.pages_ms:.1f}, {late.pages_ms:.1f} ms",
         "Accepting a round, in the same rounds": f"{early.accept_ms:.1f}, {late.accept_ms:.1f} ms",
+        "Memory kept after 20 and 100 rounds": kept,
         "Peak memory after 20 and 100 rounds": memory,
         f"Reopening the game of {game.rounds} rounds": f"{game.reopen_ms:.0f} ms, from {game.database_mb:.1f} MB",
     }
@@ -84,10 +87,14 @@ def _play_a_game(video: str, table: Path, rounds: int) -> LongGame:
 
 
 def _play_a_stretch(server: Running, video: str) -> Stretch:
-    server.night.station.use_camera(None)
     server.night.station.use_camera(video)  # from its start, so that every stretch sees the same pictures
+    server.night.sync()
     play, pages, accept = zip(*(_play_a_round(server) for _ in range(_STRETCH)), strict=True)
-    return Stretch(statistics.median(play), statistics.median(pages), statistics.median(accept), peak_mb())
+    server.night.station.use_camera(None)
+    server.night.sync()
+    return Stretch(
+        statistics.median(play), statistics.median(pages), statistics.median(accept), peak_mb(), resident_mb()
+    )
 
 
 def _play_a_round(server: Running) -> tuple[float, float, float]:

@@ -7,11 +7,19 @@ import time
 from pathlib import Path
 
 
+def _status_mb(field: str) -> float | None:
+    """Only Linux says."""
+    found = sys.platform == "linux" and re.search(rf"{field}:\s*(\d+) kB", Path("/proc/self/status").read_text())
+    return int(found[1]) * 1024 / 1e6 if found else None
+
+
+def resident_mb() -> float | None:
+    return _status_mb("VmRSS")
+
+
 def peak_mb() -> float | None:
-    if sys.platform == "linux":  # where `getrusage` would count the size of the process that started this one
-        peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-        if peak:
-            return int(peak[1]) * 1024 / 1e6
+    if peak := _status_mb("VmHWM"):  # on Linux, `getrusage` would count the size of the process that started this one
+        return peak
     if sys.platform != "win32":
         import resource
 
