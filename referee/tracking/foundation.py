@@ -210,7 +210,7 @@ class Foundation:
         for index in range(len(self._stories) - 1, len(self.spells)):
             spell = self.spells[index]
             hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
-            evidence = Evidence(spell, hands, self._jokers, _foreseen(spell, self.spells[max(0, index - 4) : index]))
+            evidence = Evidence(spell, hands, self._jokers, _foreseen(spell, self.spells[max(0, index - 8) : index]))
             self._stories.append(advance(self._stories[-1], evidence))
         count = len(self.spells)
         while count and self.spells[count - 1].hidden_since >= until:
@@ -243,10 +243,17 @@ class Foundation:
 
 
 def _foreseen(spell: Spell, earlier: list[Spell]) -> bool:
-    covers = [index for index, other in enumerate(earlier) if other.plain_looks >= 2 and other.card != spell.card]
+    """A card beneath that shows again as it was is no cover: the glimpsed one really had gone."""
+    covers = [
+        index
+        for index, other in enumerate(earlier)
+        if other.plain_looks >= 2
+        and other.card != spell.card
+        and not any(old.card == other.card and other.pose.aligned_with(old.pose) for old in earlier[:index])
+    ]
     return spell.plain_looks > 0 and any(
         glimpse.card == spell.card and glimpse.plain_looks < 2 and spell.pose.nudged_from(glimpse.pose, within=0.4)
-        for glimpse in earlier[: max(covers, default=0)]
+        for glimpse in earlier[: max(covers, default=0)][-3:]
     )
 
 

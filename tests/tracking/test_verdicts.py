@@ -149,6 +149,19 @@ def test_a_copy_laid_over_a_card_that_was_seen_once_is_a_foul_and_no_turned_pile
     ]
 
 
+def test_a_card_that_hovers_and_is_later_laid_just_there_makes_no_foul_of_the_one_beneath(table):
+    table.hide(A)
+    table.put("4S")
+    four = table.stacks[A][-1]
+    table.stacks[A][-1] = replace(four, brushed=True)
+    table.watch(1)
+    table.take()
+    table.hide(A)
+    table.stacks[A].append(four)
+    table.watch()
+    assert [(play.card, play.verdict) for play in table.plays()[3:]] == [("4S", "legal")]
+
+
 def test_a_first_ace_seen_once_before_a_foul_hides_it_starts_the_round():
     table = TableTop()
     table.hide(A)
