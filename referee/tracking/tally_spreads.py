@@ -11,6 +11,7 @@ from referee.tracking.report import Spread
 
 _SAME_PLACE = 0.22  # card widths
 _ON_TOP = 0.35
+_AS_PIECE, _PIECE_RETURNS_S = 0.6, 3.0  # more of a card shows at the end of a piece, so its middle is elsewhere
 _STRAIGHT_AFTER_S = 2.0
 _UNMISTAKABLE_RUN = 6  # so many owners in the same order don't come twice by chance
 
@@ -38,6 +39,7 @@ class SpreadLedger:
     def look(self, t: float, seen: list[Spread], in_view: Callable[[Spread], bool]) -> None:
         """`seen` are the steady spreads in one part of the table; `in_view` says whether a spread's place was in it."""
         seen = [new for new in seen if not any(self._is_top_of(new, other) for other in seen)]
+        self._entries = [old for old in self._entries if not any(self._was_piece_of(old, new) for new in seen)]
         unplaced = [new for new in seen if not any(self._lies_on(new, old) for old in self._entries)]
         missing = [old for old in self._entries if not any(self._lies_on(new, old) for new in seen)]
         groups = self._groups([new for new in seen if new not in unplaced])
@@ -75,6 +77,15 @@ class SpreadLedger:
             return False
         same_owner = np.array(_owners(other)) == _owners(lone)[0]
         return bool((same_owner & (self._gaps(lone, other)[0] < _ON_TOP)).any())
+
+    def _was_piece_of(self, old: _Entry, new: Spread) -> bool:
+        """A few cards seen past an arm, and now seen where they were in a longer spread, were never swept away."""
+        if not 1 < len(old.spread.cards) < len(new.cards) or self._lies_on(new, old):
+            return False
+        if old.gone_at is not None and new.t - old.gone_at > _PIECE_RETURNS_S:
+            return False
+        alike = np.array([[a == b for b in _owners(new)] for a in _owners(old.spread)])
+        return bool(((self._gaps(old.spread, new) < _AS_PIECE) & alike).any(1).all())
 
     def _lies_on(self, new: Spread, old: _Entry) -> bool:
         """The same cards lie in the same places. A spread that was gone must come back whole."""

@@ -1,6 +1,7 @@
 """Spreads are written as their owners' initials from the top card down: "NSN" has North's card on top."""
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -64,6 +65,12 @@ def test_a_spread_that_an_arm_hid_is_not_counted_again():
 def test_a_hand_across_a_spread_takes_nothing_from_it():
     halves = (1, ("NS", 0.3, 0.3), ("NN", 0.3 + 1.6 * CARD, 0.3))
     assert written(ledger_after((0, ("NSSSNN", 0.3, 0.3)), halves)) == ["NSSSNN"]
+
+
+@pytest.mark.parametrize("missed", [[], [(1,)]], ids=["at once", "after a look that missed it"])
+def test_the_end_of_a_spread_seen_past_an_arm_is_not_counted_again_with_the_whole(missed):
+    end, whole = ("SN", 0.3 + 1.9 * CARD, 0.3), ("NSNSSN", 0.3, 0.3)
+    assert written(ledger_after((0, end), *missed, (2, whole))) == ["NSNSSN"]
 
 
 def test_a_nudged_or_slid_spread_is_the_same_spread():
