@@ -1,5 +1,7 @@
 """Rendered rounds through the real models."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -35,6 +37,21 @@ def test_the_demo_is_refereed_and_counted():
     assert score["false_fouls"] == score["ghost_piles"] == 0
     assert score["tallies_exact"] == 1
     assert report.tally.left == {name: left for name, left in truth["left"].items() if left}
+
+
+@pytest.mark.parametrize("name", ["four-players", "six-players"])
+def test_every_play_foul_and_race_of_an_example_round_is_found(shared, name):
+    folder = shared / "rounds" / name
+    table = load_table(folder / "table.toml")
+    without_backs = tuple(player.model_copy(update={"back": None}) for player in table.players)
+    pipeline = Pipeline(table.model_copy(update={"players": without_backs}))
+    for frame in VideoFile(folder / "round.mp4"):
+        pipeline.step(frame)
+    score = marks(pipeline.finish(), json.loads((folder / "truth.json").read_text()))
+    found = [score[key] for key in ("piles_exact", "found", "fouls_caught", "races_caught")]
+    assert found == [score[key] for key in ("piles", "plays", "fouls", "races")]
+    assert score["owner_right"] >= 0.95 * score["plays"]
+    assert score["false_fouls"] == score["false_races"] == score["ghost_piles"] == 0
 
 
 @pytest.fixture(scope="module")
