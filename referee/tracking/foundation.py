@@ -192,8 +192,10 @@ class Foundation:
         if not self.departure.turned_over:
             if play_went_on and self.departure.since - self.born < _FOUL_LIES_FOR:
                 story = min(stories, key=lambda each: each.cost + _LEGAL_CARD_VANISHES * min(2, _legal_cards(each)))
-            if not _legal_cards(story) or (play_went_on and len(story.stack) == 1):
-                return story.lift(len(story.stack), 0.0, between)
+            if play_went_on and len(story.stack) == 1:
+                return story.lift(1, 0.0, between)
+        if not _legal_cards(story):
+            return story.lift(len(story.stack), 0.0, between)
         if story.base and story.top != story.base:  # a foul is taken off before a pile is put away
             story = story.lift(1, 0.0, between)
         king = successor(story.top) if story.top and story.top == story.base else None

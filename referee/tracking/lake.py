@@ -210,11 +210,13 @@ def _may_have_become(past: Foundation, pile: Foundation) -> bool:
         return False
     in_place = past.distance(pile.opening.pose.place) < _ON_PILE
     left = past.departure
-    if left and not in_place and (left.turned_over or pile.born - left.noticed > _SLIDE_SECONDS):
+    if left and not in_place and pile.born - left.noticed > _SLIDE_SECONDS:
         return False
-    story, card = past.story(), pile.opening.card
-    if story.base is None:
+    story, card, pose = past.story(), pile.opening.card, pile.opening.pose
+    if story.base is None or (_is_ace(card) and abs(pose.place - past.place) > _ONE_PUSH):
         return False
+    if left and left.turned_over and not in_place:  # or else the cloth it left bare only looks like a back
+        return card == story.top and pose.nudged_from(past.pose, within=_ONE_PUSH)
     if card == JOKER:
         return in_place or story.stack[-1].joker
     missed = cards_between(story.base, card)

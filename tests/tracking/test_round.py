@@ -44,6 +44,21 @@ def test_an_ace_put_where_a_pile_was_a_moment_before_is_no_foul(table, top):
     assert {play.verdict for play in table.plays()} == {"legal"}
 
 
+def test_a_slid_pile_is_followed_on_a_cloth_that_looks_like_a_back(table):
+    table.hide(C)
+    table.stacks[C + 1.5j] = [replace(seen, place=seen.place + 1.5j * WIDTH) for seen in table.stacks[C]]
+    table.turn_over(C)
+    assert table.piles == ["AS 2S", "AH 2H", "AS 2S"]
+    assert {play.verdict for play in table.plays()} == {"legal"}
+
+
+def test_a_lone_ace_that_is_slid_is_not_confused_with_a_new_one_far_away(table):
+    table.play("AD", A + 3j, by="West")
+    table.take(A + 3j)
+    table.play("AD", D + 3j, by="South")
+    assert [(play.pile, play.player) for play in table.plays()[6:]] == [(4, "West"), (5, "South")]
+
+
 def test_touching_piles_are_kept_apart(table):
     table.play("AD 2D", A + 1.05)
     table.play("3S", A)
