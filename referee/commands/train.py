@@ -18,6 +18,7 @@ class ModelName(StrEnum):
     detector = "detector"
     reader = "reader"
     counter = "counter"
+    inspector = "inspector"
 
 
 def train(
@@ -31,7 +32,7 @@ def train(
     device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1 or mps.")] = "cpu",
     threads: Annotated[int, typer.Option(min=1, help="Processor threads for PyTorch.")] = 1,
 ) -> None:
-    """Train the card detector, the reader and the back counter. Stop it any time: the same command resumes."""
+    """Train the detector, the reader, the back counter and the inspector. Stop any time: the same command resumes."""
     from referee.training.art.folder import Artwork
     from referee.training.recipe import Recipe, find_fonts, load_recipe
     from referee.training.stock import gather_stock

@@ -16,6 +16,7 @@ from referee.vision import geometry
 class LaidCard:
     corners: Array
     is_back: bool
+    art: Image
 
 
 class Scene:
@@ -27,10 +28,12 @@ class Scene:
         self.size = np.array(size_wh)
         self.image = self._table(size_wh)
         self.owners = np.zeros(size_wh[::-1], np.uint8)  # 0, or one more than the index in `cards`
+        self.cluttered = np.zeros(size_wh[::-1], bool)
         self.cards: list[LaidCard] = []
         self.shadow = paint.Shadow.pick(rng, card_width)
         self.rim = rng.uniform(-0.35, -0.06) if rng.random() < 0.7 else rng.uniform(0.08, 0.5)
         self.aspect = rng.uniform(1.36, 1.44) if rng.random() < 0.6 else rng.uniform(1.44, 1.6)
+        self.unevenness = 0.025
         self._rounding = float(rng.choice([0.035, 0.055, 0.08]))
         self._sharpness = rng.uniform(1.05, 1.6)
         self._view = self._tilted(tilt)
@@ -48,10 +51,10 @@ class Scene:
             width = min(self.card_width * self._sharpness, art.shape[1])
             self._sprites[id(art)] = art, paint.cut_card(art, width, self.rim, self._rounding)
         # No two cards lie quite as flat, so each takes the light and casts its shadow a little differently.
-        shade, lift = 1 - abs(self.rng.normal(0, 0.025)), self.rng.uniform(0.5, 1.3)
+        shade, lift = 1 - abs(self.rng.normal(0, self.unevenness)), self.rng.uniform(0.5, 1.3)
         sprite = cv2.transform(self._sprites[id(art)][1], np.diag([shade, shade, shade, 1]))
         shadow = paint.Shadow(self.shadow.strength * lift, self.shadow.dx, self.shadow.dy, self.shadow.blur)
-        self.cards.append(LaidCard(corners, is_back))
+        self.cards.append(LaidCard(corners, is_back, art))
         paint.lay(self.image, sprite, corners, shadow, self.owners, len(self.cards))
 
     def lay_clutter(self) -> None:
@@ -61,6 +64,7 @@ class Scene:
         x, y = self.anywhere()
         corners = self.place(x, y, self.rng.uniform(0, 7), across, sprite.shape[0] / sprite.shape[1])
         paint.lay(self.image, sprite, corners, self.shadow, self.owners)
+        cv2.fillConvexPoly(self.cluttered.view(np.uint8), corners.astype(np.int32), 1)
 
     def lay_hand(self, fingertips: Array, angle: float) -> None:
         """An `angle` of 0 comes from the bottom of the picture."""

@@ -13,6 +13,7 @@ from referee.training.recipe import load_recipe
 from referee.training.stock import gather_stock
 from referee.training.tiles.counter import counter_tile
 from referee.training.tiles.detector import detector_tile
+from referee.training.tiles.inspector import inspector_tiles
 from referee.training.tiles.reader import reader_tile
 from referee.vision import geometry
 from referee.vision.models import Model, load_model, sigmoid, softmax
@@ -47,6 +48,16 @@ def test_detector_tiles_box_only_cards_that_are_mostly_inside(stock):
         assert long >= short and geometry.shared_area(corners, geometry.UNIT_SQUARE + 0.5) > 0.65 * long * short
 
 
+def test_inspector_tiles_mark_the_card_that_the_bundled_inspector_draws(stock):
+    rng = np.random.default_rng(0)
+    scenes = [inspector_tiles(stock, rng) for _ in range(8)]
+    crops, maps, matches = (np.concatenate([one[name] for one in scenes]) for name in ("image", "maps", "matches"))
+    drawn, _, verdicts = load_model("inspector")(crops)
+    seen, marked = drawn[:, 0] > 0, maps[:, 0] > 0.5
+    assert (seen & marked).sum() > 0.7 * (seen | marked).sum()
+    assert ((verdicts[:, 1] > 0) == matches).mean() > 0.8
+
+
 def test_counter_tiles_mark_the_backs_that_the_bundled_counter_sees(stock):
     rng = np.random.default_rng(0)
     tiles = [counter_tile(stock, rng) for _ in range(12)]
@@ -72,7 +83,7 @@ def test_the_recipe_loads_and_a_typo_in_one_is_named(tmp_path):
 
 
 @pytest.mark.skipif(not (find_spec("torch") and find_spec("ultralytics")), reason="needs the train extra")
-@pytest.mark.parametrize("model", ["detector", "reader", "counter"])
+@pytest.mark.parametrize("model", ["detector", "reader", "counter", "inspector"])
 def test_training_resumes_and_exports(model, stock, tmp_path):
     import torch
 
@@ -86,7 +97,7 @@ def test_training_resumes_and_exports(model, stock, tmp_path):
         steps.append(torch.load(run.checkpoint)["step"])
     assert steps == [1, 2]
     loop.export(network, tmp_path / "model.onnx")
-    picture = np.zeros((1, *network.example_wh[::-1], 3), np.uint8)
+    picture = np.zeros((1, *network.example_wh[::-1], network.channels), np.uint8)
     shapes = [
         [output.shape for output in one(picture)] for one in (Model(tmp_path / "model.onnx", 1), load_model(model))
     ]

@@ -12,11 +12,10 @@ from referee.rules.house import HouseRules
 from referee.rules.table import Player, Table
 from referee.store.table_file import load_table
 from referee.training.art.tables import draw_clutter
-from referee.training.paint import Shadow, lay
+from referee.training.paint import Shadow, cut_card, lay
 from referee.vision import geometry
 from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, difference, enrol, too_alike
-from referee.vision.backs.spreads import SeenSpread
 from tests.vision.pictures import BLUE, BURGUNDY, GREEN, RED, back, face, lone, picture, ribbon
 
 # Three inks of one pattern, and a second pattern in the first ink.
@@ -100,10 +99,31 @@ def test_a_borderless_run_is_divided_by_its_pattern():
     assert [text.upper() for text in counted({"G": enrol(lone(lettered))}, picture(cards))] == ["GGGGG"]
 
 
-def test_a_spread_knows_when_another_holds_one_of_its_cards(backs):
-    (ribbon_,) = BackCounter(backs).count(spreads_of("RUPRB"), 90)
-    upper, lower, overlapping = (SeenSpread(ribbon_.cards[part]) for part in (slice(2), slice(2, 5), slice(3)))
-    assert overlapping.takes_cards_of(lower) and not upper.takes_cards_of(lower)
+def test_a_run_with_no_seam_is_divided_by_its_pattern_alone():
+    lettered, image = back(GREEN, 1_000_019), picture([])
+    for n in range(4):
+        corners = geometry.card_corners((200, 130 + 42 * n), 90, np.pi * (n == 1))
+        lay(image, cut_card(lettered, 120, rim=0), corners, Shadow(0))
+    assert [text.upper() for text in counted({"G": enrol(lone(lettered))}, image)] == ["GGGG"]
+
+
+def test_the_lines_of_a_cloth_are_not_cards(backs):
+    image = picture([], (760, 480))
+    for offset in range(-480, 760, 110):
+        cv2.line(image, (offset, 0), (offset + 480, 480), (190, 200, 210), 2, cv2.LINE_AA)
+        cv2.line(image, (offset + 480, 0), (offset, 480), (190, 200, 210), 2, cv2.LINE_AA)
+    for n, name in enumerate("BURPR"):
+        lay(image, cut_card(DECKS[name], 120), geometry.card_corners((200 + 40 * n, 240), 90, 0), Shadow())
+    assert counted(backs, image) == ["RPRUB"]
+
+
+def test_a_softer_photo_does_not_turn_a_bright_ink_into_its_duller_twin(backs):
+    soft = cv2.GaussianBlur(spreads_of("RURRUBRR", "PBPB"), (0, 0), 1.3)
+    assert sorted(text.upper() for text in counted(backs, soft)) == ["PBPB", "RURRUBRR"]
+
+
+def test_a_bare_table_of_known_scale_has_no_spreads(backs):
+    assert BackCounter(backs).count(picture([]), 90) == []
 
 
 def tilted(image):

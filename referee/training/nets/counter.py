@@ -12,6 +12,7 @@ class Counter(nn.Module):
     tile = staticmethod(counter_tile)
     batch_size = 12
     example_wh = (SIZE, SIZE)
+    channels = 3
     any_size = True
     outputs = ("marks", "edge", "pose")
 

@@ -47,6 +47,7 @@ class Detector(nn.Module):
     tile = staticmethod(detector_tile)
     batch_size = 16
     example_wh = (SIZE, SIZE)
+    channels = 3
     any_size = True
     outputs = ("boxes",)
 

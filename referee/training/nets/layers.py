@@ -1,4 +1,4 @@
-"""Pieces shared by the reader and the counter."""
+"""Pieces shared by the reader, the counter and the inspector."""
 
 import torch
 from torch import nn

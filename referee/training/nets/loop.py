@@ -18,12 +18,18 @@ from referee.errors import BadFile, RefereeError
 from referee.training.mining import Mined
 from referee.training.nets.counter import Counter
 from referee.training.nets.detector import Detector
+from referee.training.nets.inspector import Inspector
 from referee.training.nets.layers import Batch
 from referee.training.nets.optimiser import optimisers
 from referee.training.nets.reader import Reader
 from referee.training.stock import Stock
 
-NETWORKS: dict[str, type[Detector | Reader | Counter]] = {"detector": Detector, "reader": Reader, "counter": Counter}
+NETWORKS: dict[str, type[Detector | Reader | Counter | Inspector]] = {
+    "detector": Detector,
+    "reader": Reader,
+    "counter": Counter,
+    "inspector": Inspector,
+}
 _SAVE_EVERY_S = 60
 _WAIT_STEPS = 40
 _PHOTOGRAPHED_SHARE = 0.1
@@ -88,7 +94,7 @@ def train(run: Run, tiles: Tiles, report: Callable[[float, str], None]) -> nn.Mo
         for name, loss in losses.items():
             averages[name] = 0.98 * averages.get(name, loss.item()) + 0.02 * loss.item()
         summary = " ".join(f"{name} {value:.3f}" for name, value in averages.items())
-        report(min(spent / budget, 1), f"{step * network.batch_size:,} tiles, {summary}")
+        report(min(spent / budget, 1), f"{step * batch['image'].shape[:-3].numel():,} tiles, {summary}")
         if spent - saved_at > _SAVE_EVERY_S or spent >= budget:
             state = {"network": network.state_dict(), "steppers": [stepper.state_dict() for stepper in steppers]}
             run.checkpoint.parent.mkdir(parents=True, exist_ok=True)
@@ -110,7 +116,7 @@ def export(network: nn.Module, file: Path) -> None:
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.cpu().eval(),
-            (torch.zeros(2, 3, height, width),),
+            (torch.zeros(2, network.channels, height, width),),
             part,
             input_names=["pixels"],
             output_names=list(network.outputs),
@@ -137,5 +143,5 @@ def _resume(run: Run, network: nn.Module, steppers: list[torch.optim.Optimizer])
 
 def _batch(tiles: list[dict[str, Array]], device: str) -> Batch:
     batch = {name: torch.from_numpy(np.stack([tile[name] for tile in tiles])).to(device) for name in tiles[0]}
-    batch["image"] = batch["image"].permute(0, 3, 1, 2).float()
+    batch["image"] = batch["image"].movedim(-1, -3).float()
     return batch

@@ -13,6 +13,7 @@ class Reader(nn.Module):
     tile = staticmethod(reader_tile)
     batch_size = 64
     example_wh = CROP_WH
+    channels = 3
     any_size = False
     outputs = ("rank", "suit", "kind", "clear", "corners", "features")
 

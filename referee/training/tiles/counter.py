@@ -28,17 +28,17 @@ def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
         scene.lay_clutter()
     decks = [stock.back(rng) for _ in range(rng.choice([1, 2, 4], p=[0.4, 0.3, 0.3]))]
     if rng.random() < 0.4:  # the hard case: no border, and cards so flat that only a hairline parts them
-        decks = [back if _is_borderless(back) else stock.back(rng) for back in decks]
+        decks = [back if is_borderless(back) else stock.back(rng) for back in decks]
         scene.shadow = paint.Shadow(rng.uniform(0.03, 0.3), rng.normal(0, 0.35), rng.normal(0, 0.35), 0.4)
     if rng.random() < 0.6:  # two long ribbons side by side fill the tile, which makes the most of it
         heading, gap = rng.uniform(0, 2 * np.pi), rng.uniform(0.62, 0.9)
         for side in (-gap, gap):
             step = rng.uniform(0.27, 0.58)
             places = layouts.ribbon(rng, round(rng.uniform(1.2, 3.2) / step), (step * 0.8, step * 1.25))
-            _lay_spread(scene, rng, decks, layouts.moved(places, heading, (rng.normal(0, 0.4), side)))
+            lay_spread(scene, rng, decks, layouts.moved(places, heading, (rng.normal(0, 0.4), side)))
     else:
         for _ in range(rng.choice([0, 1, 2], p=[0.08, 0.42, 0.5])):
-            _lay_spread(scene, rng, decks, _any_spread(scene, rng))
+            lay_spread(scene, rng, decks, any_spread(scene, rng))
     if rng.random() < 0.12:
         scene.lay_hand(scene.anywhere(), rng.uniform(0, 7))
     if rng.random() < 0.2:
@@ -46,11 +46,11 @@ def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
     return {"image": camera.lens(camera.light(scene.image, rng, darkest=0.5), rng, 0.65, 0.9), **_targets(scene)}
 
 
-def _is_borderless(back: Array) -> bool:
+def is_borderless(back: Array) -> bool:
     return bool(back[2].min(1).mean() < 200)
 
 
-def _any_spread(scene: Scene, rng: Generator) -> Array:
+def any_spread(scene: Scene, rng: Generator, reach: float = 0.65) -> Array:
     kind, count = rng.random(), int(rng.integers(3, 10))
     if kind < 0.6:
         step = rng.uniform(0.2, 0.6)
@@ -63,11 +63,11 @@ def _any_spread(scene: Scene, rng: Generator) -> Array:
         places = layouts.loose(rng, count // 2)
     else:
         places = layouts.grid(rng, 2, 2)
-    places[:, :2] += scene.anywhere() * 0.65
+    places[:, :2] += scene.anywhere() * reach
     return places
 
 
-def _lay_spread(scene: Scene, rng: Generator, decks: list[Array], places: Array) -> None:
+def lay_spread(scene: Scene, rng: Generator, decks: list[Array], places: Array) -> None:
     backs = rng.choice([len(places), 0, int(rng.integers(len(places)))], p=[0.78, 0.04, 0.18])
     for number, place in enumerate(places):
         art = (

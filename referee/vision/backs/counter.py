@@ -7,19 +7,25 @@ import numpy as np
 
 from referee.arrays import Array, Image
 from referee.vision import geometry
+from referee.vision.backs.claimant import Claimant
+from referee.vision.backs.covering import Cover
 from referee.vision.backs.enrol import Back
 from referee.vision.backs.fitting import Fitter
+from referee.vision.backs.guessing import best_guesses
 from referee.vision.backs.judging import CUT_OFF, judge
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, BackMaps, View, draw_maps
-from referee.vision.backs.mending import Mender
-from referee.vision.backs.spreads import SeenSpread, gather, within
+from referee.vision.backs.naming import name_owners
+from referee.vision.backs.sifting import cards_only
+from referee.vision.backs.spreads import SeenSpread, gather
+from referee.vision.backs.strips import find_strips
 from referee.vision.backs.tilt import view_from_above
-from referee.vision.backs.whole_cards import heed_whole_cards, yardsticks
+from referee.vision.backs.whole_cards import heed_whole_cards, prints_of, yardsticks
 from referee.vision.faces import FaceFinder
 
 _LONGEST_SIDE = 2400  # of the picture as it is counted: 46 cards across
-_MOST_SECOND_LOOKS = 6
-_SECOND_LOOKS = ((0.0, VIEWS[2]), (0.2, VIEWS[3]))
+_CARDS_ACROSS = 2.2 * 1.3 ** np.arange(8)  # the sizes that are tried, along the picture's short side
+_NARROWEST_PX = 36
+_MOST_TRIED = 12
 
 
 class BackCounter:
@@ -28,18 +34,15 @@ class BackCounter:
         self._finder = FaceFinder(threads)
         aspect = float(np.median([back.aspect for back in backs.values()]))
         self._fitter = Fitter([back.picture for back in backs.values()], aspect)
+        self._prints = prints_of(self._fitter.backs)
 
     def count(self, image: Image, card_width: float | None = None) -> list[SeenSpread]:
         """Without a `card_width`, the size of the cards and the tilt of the camera are measured from the picture."""
         flat = np.eye(3)
         if card_width is None:
-            whole = yardsticks(self._finder, image, self._fitter.backs)
-            if not whole:
-                return []
-            card_width = float(np.median([box.width for box in whole]))
-            flat = view_from_above(
-                [box.corners for box in whole], self._fitter.aspect, (image.shape[1], image.shape[0])
-            )
+            card_width, flat = self._measured(image)
+        if card_width is None:
+            return []
         for tries_left in (2, 1, 0):
             doubled, warp = _at_twice_counting_size(image, flat, CARD_WIDTH / card_width)
             maps = self._maps(doubled, VIEWS[:2])
@@ -49,65 +52,41 @@ class BackCounter:
                 break
             card_width *= off_by
         with ThreadPoolExecutor(self._threads) as pool:
-            spreads = self._spreads(Mender(doubled, maps, self._fitter, pool.map), maps)
-            again = [one for one in spreads if _is_worth_another_look(one)][:_MOST_SECOND_LOOKS]
-            spreads = list(pool.map(lambda one: self._settled(doubled, one, spreads) if one in again else one, spreads))
-        return [_doubted_if_cut_off(spread.mapped(np.linalg.inv(warp)), image, card_width) for spread in spreads]
+            claimant = Claimant(doubled, maps, self._fitter, pool.map)
+            covered = Cover(maps, claimant)
+            cards = cards_only(name_owners(best_guesses(covered, self._fitter), claimant), maps)
+        spreads = gather(judge(cards, covered, maps, self._fitter, self._names))
+        return _doubted_if_cut_off([spread.mapped(np.linalg.inv(warp)) for spread in spreads], image, card_width)
+
+    def _measured(self, image: Image) -> tuple[float | None, Array]:
+        """The width of a card, and the warp to a view from above."""
+        whole, proven = yardsticks(self._finder, image, self._prints)
+        if not proven and (width := self._width_by_trial(image)):
+            return width, np.eye(3)
+        if not whole:
+            return None, np.eye(3)
+        flat = view_from_above([box.corners for box in whole], self._fitter.aspect, (image.shape[1], image.shape[0]))
+        return float(np.median([box.width for box in whole])), flat
+
+    def _width_by_trial(self, image: Image) -> float | None:
+        """With no whole card to measure by: the size at which the enrolled backs explain the most."""
+        trials = []
+        for width in min(image.shape[:2]) / _CARDS_ACROSS:
+            if width < _NARROWEST_PX:
+                break
+            doubled, _ = _at_twice_counting_size(image, np.eye(3), CARD_WIDTH / width)
+            maps = draw_maps(geometry.rescale(doubled, 0.5), VIEWS[:1], self._threads)
+            strips = sorted(find_strips(maps), key=lambda strip: -len(strip.cells))[:_MOST_TRIED]
+            if firm := [one for one in Claimant(doubled, maps, self._fitter).claim(strips, []) if one.is_firm]:
+                share = sum(len(one.cells) for one in firm) / sum(len(strip.cells) for strip in strips)
+                trials.append((share * len(firm) ** 0.5, width / CARD_WIDTH * np.median([one.size[2] for one in firm])))
+        return float(max(trials)[1]) if trials else None
 
     def _maps(self, doubled: Image, views: tuple[View, ...]) -> BackMaps:
         picture = geometry.rescale(doubled, 0.5)
         maps = draw_maps(picture, views, self._threads)
-        heed_whole_cards(self._finder, picture, maps)
+        heed_whole_cards(self._finder, picture, self._prints, maps)
         return maps
-
-    def _spreads(self, mender: Mender, maps: BackMaps) -> list[SeenSpread]:
-        return gather(judge(mender.cards(), maps, self._fitter, self._names))
-
-    def _settled(self, doubled: Image, first: SeenSpread, spreads: list[SeenSpread]) -> SeenSpread:
-        """Looks at a doubtful spread again, turned. A look without doubts stands if another found the same cards."""
-        looks = [first]
-        for turn, view in _SECOND_LOOKS:
-            again = self._look_turned(doubled, first, turn, view)
-            if again and not any(again.takes_cards_of(other) for other in spreads if other is not first):
-                if any(card.by_pattern for card in again.cards):
-                    return SeenSpread(again.cards, first.doubt)
-                if again.doubt and _owners(again) == _owners(first):
-                    return first
-                looks.append(again)
-            for look in looks:
-                if not look.doubt and sum(_owners(other) == _owners(look) for other in looks) > max(1, len(looks) / 2):
-                    return look
-        best = max(looks, key=lambda look: (sum(_owners(other) == _owners(look) for other in looks), not look.doubt))
-        return best if best.doubt else SeenSpread(best.cards, first.doubt)
-
-    def _look_turned(self, doubled: Image, spread: SeenSpread, turn: float, view: View) -> SeenSpread | None:
-        shows = np.vstack([card.shows for card in spread.cards]).astype(np.float32)
-        # Turned from its own long side, so that the cut is small and the cards meet the pixels at a new angle.
-        angle = np.radians(cv2.minAreaRect(shows)[2]) + turn
-        axes = np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
-        low, high = (shows @ axes.T).min(0) - CARD_WIDTH / 2, (shows @ axes.T).max(0) + CARD_WIDTH / 2
-        warp = np.vstack([np.column_stack([axes, -low]), (0, 0, 1)])
-        onto = np.column_stack([axes, -2 * low + (axes.sum(1) - 1) / 2])
-        size = (2 * np.ceil(high - low)).astype(int).tolist()
-        cut = cv2.warpAffine(doubled, onto, size, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        maps = self._maps(cut, (view,))
-        found = [one.mapped(np.linalg.inv(warp)) for one in self._spreads(Mender(cut, maps, self._fitter), maps)]
-        same = [one for one in found if _share_within(one, spread) > 0.5]
-        return same[0] if len(same) == 1 and _share_within(spread, same[0]) > 0.7 else None
-
-
-def _is_worth_another_look(spread: SeenSpread) -> bool:
-    """Where the pattern shows edges that the network can't see, asking the network again would only hide that."""
-    return spread.doubt is not None and not any(card.by_pattern for card in spread.cards)
-
-
-def _owners(spread: SeenSpread) -> list[str]:
-    return sorted(card.owner or "" for card in spread.cards)
-
-
-def _share_within(spread: SeenSpread, other: SeenSpread) -> float:
-    shows = np.vstack([card.shows for card in spread.cards])
-    return float(np.any([within(shows, card.corners) for card in other.cards], axis=0).mean())
 
 
 def _at_twice_counting_size(image: Image, flat: Array, scale: float) -> tuple[Image, Array]:
@@ -127,7 +106,17 @@ def _at_twice_counting_size(image: Image, flat: Array, scale: float) -> tuple[Im
     return cv2.warpPerspective(smaller, onto, (2 * width, 2 * height), flags=cv2.INTER_CUBIC, borderValue=table), warp
 
 
-def _doubted_if_cut_off(spread: SeenSpread, image: Image, card_width: float) -> SeenSpread:
-    points, margin = np.vstack([card.shows for card in spread.cards]), card_width * STRIDE / CARD_WIDTH * 0.75
-    inside = points.min() > margin and (points.max(0) < np.array(image.shape[1::-1]) - margin).all()
-    return spread if inside else SeenSpread(spread.cards, CUT_OFF)
+def _doubted_if_cut_off(spreads: list[SeenSpread], image: Image, card_width: float) -> list[SeenSpread]:
+    """So is one that touches a cut-off spread, since half a card can't be placed well enough to say whose it is."""
+    cell, size = card_width * STRIDE / CARD_WIDTH, np.array(image.shape[1::-1])
+    shows = [np.vstack([card.shows for card in spread.cards]) for spread in spreads]
+    cut = [points for points in shows if min(points.min(), (size - points).min()) < 0.75 * cell]
+    hulls = [cv2.convexHull(points.astype(np.float32)) for points in cut]
+
+    def is_cut(points: Array) -> bool:
+        rim = cv2.convexHull(points.astype(np.float32))[:, 0].tolist()
+        return any(cv2.pointPolygonTest(hull, point, True) > -1.5 * cell for hull in hulls for point in rim)
+
+    return [
+        SeenSpread(one.cards, CUT_OFF) if is_cut(points) else one for one, points in zip(spreads, shows, strict=True)
+    ]

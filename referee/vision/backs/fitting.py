@@ -7,6 +7,7 @@ import numpy as np
 
 from referee.arrays import Array, Image
 from referee.vision import geometry
+from referee.vision.backs.maps import STRIDE
 from referee.vision.backs.strips import Strip, inner_points
 
 SIZE = np.array([52, 72])  # of a back, as it is fitted
@@ -15,6 +16,7 @@ _PAD = 10
 _TILE = SIZE + 2 * _PAD
 _COARSE_WH = (26, 36)
 _SHIFTS = np.array([(x, y) for y in range(-6, 7, 2) for x in range(-6, 7, 2)])
+_SPOTS = np.mgrid[-0.4:0.4:7j, -0.42:0.42:9j].reshape(2, -1).T
 _POINTS = 260
 _TRIED = 4  # the best coarse matches of each strip that are refined
 _BLACK = 12.0  # added to every level, so that ratios of dark colours stay sane
@@ -70,22 +72,23 @@ class Fitter:
         """It has no border and no large features, so two cards side by side can match one."""
         return self._all_over[back] and not self._bordered[back]
 
-    def fit(self, picture: Array, strips: list[Strip]) -> list[list[Fit]]:
-        """For each strip, its likeliest few backs. `picture` has been `prepared`."""
-        tiles, corners = self._search(picture, strips)
+    def fit(self, picture: Array, bare: Array, strips: list[Strip]) -> list[list[Fit]]:
+        """For each strip, its likeliest few backs. `picture` has been `prepared`; no card lies on the `bare` cells."""
+        return self._refined(picture, strips, *self._search(picture, bare, strips))
+
+    def fit_all(self, picture: Array, placed: list[tuple[Strip, Array]]) -> list[list[Fit]]:
+        """Every back, both ways up, for strips whose cards' corners are known."""
+        tiles = np.tile(np.arange(2 * len(self.backs)), (len(placed), 1))
+        corners = np.array([corners for _, corners in placed])[:, None].repeat(tiles.shape[1], 1)
+        return self._refined(picture, [strip for strip, _ in placed], tiles, corners)
+
+    def _refined(self, picture: Array, strips: list[Strip], tiles: Array, corners: Array) -> list[list[Fit]]:
         tried = tiles.shape[1]
         points = np.array([inner_points(strip, _POINTS) for strip in strips]).repeat(tried, axis=0)
         fits = self._refine(picture, points, tiles.ravel(), corners.reshape(-1, 4, 2))
         return [fits[start : start + tried] for start in range(0, len(fits), tried)]
 
-    def misfit_on(self, picture: Array, fit: Fit, points: Array) -> float:
-        """What this very card, lying where it does, leaves unexplained at other points."""
-        places = geometry.project(points, geometry.warp_between(fit.corners, geometry.UNIT_SQUARE * SIZE))
-        expected = self._sample(self._atlas, places[None], np.array([2 * fit.back + fit.turned]))[0] * np.exp(fit.light)
-        seen = _at(picture, points[None])[0]
-        return float(_typical(np.abs(seen - expected).mean(-1)[None])[0] / seen.mean())
-
-    def _search(self, picture: Array, strips: list[Strip]) -> tuple[Array, Array]:
+    def _search(self, picture: Array, bare: Array, strips: list[Strip]) -> tuple[Array, Array]:
         """Tries every back at every small shift from a few likely places, as three matrix products."""
         anchors = [_anchors(strip, self.aspect) for strip in strips]
         flat = [(strip, corners) for strip, some in zip(strips, anchors, strict=True) for corners in some]
@@ -103,7 +106,9 @@ class Fitter:
             costs = cost[row : row + len(some)]
             outside = 1 - area[row : row + len(some), 0] / (len(strip.cells) * 4 * (SIZE[0] / strip.width) ** 2)
             astray = np.hypot(*(np.mean(some, axis=1) - strip.center).T) / strip.width
-            costs = (costs + (0.6 * astray + 2 * np.maximum(outside, 0))[:, None, None]).transpose(1, 0, 2)
+            costs = (
+                costs + (0.5 * astray + 2 * np.maximum(outside, 0) + 2 * share_on(bare, np.array(some)))[:, None, None]
+            ).transpose(1, 0, 2)
             costs = costs.reshape(len(costs), -1)
             best = costs.min(1).reshape(-1, 2)
             # Each back's better way up comes first, so that rivals of one pattern are all tried.
@@ -155,6 +160,13 @@ class Fitter:
         inside = np.clip(places + (_TILE / 2).astype(np.float32), 1, (_TILE - 1).astype(np.float32))
         inside[..., 1] += (tiles * _TILE[1])[:, None]
         return _at(atlas, inside)
+
+
+def share_on(cells: Array, cards: Array) -> Array:
+    """For each of some cards' corners, how much of the card lies on the cells that are true."""
+    places = cards.mean(1, keepdims=True) + _SPOTS @ (cards[:, [1, 3]] - cards[:, :1])
+    places = np.clip(places / STRIDE, 0, np.subtract(cells.shape[::-1], 1)).astype(int)
+    return np.asarray(cells[places[..., 1], places[..., 0]].mean(1))
 
 
 def _has_border(tile: Array) -> bool:

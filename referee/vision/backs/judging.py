@@ -1,15 +1,16 @@
-"""Decides which strips are cards, whose they are, and whether there is any reason to doubt it."""
+"""Says of each card whether there is any reason to doubt it."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from referee.arrays import Array
-from referee.vision import geometry
-from referee.vision.backs.fitted import Fitted
-from referee.vision.backs.fitting import Fit, Fitter
-from referee.vision.backs.maps import STRIDE, BackMaps
+from referee.vision.backs.claims import WELL_EXPLAINED
+from referee.vision.backs.covering import Cover
+from referee.vision.backs.fitting import Fitter, share_on
+from referee.vision.backs.inspector import SLIVER
+from referee.vision.backs.maps import BackMaps
+from referee.vision.backs.naming import Named
 from referee.vision.backs.spreads import SeenCard
 
 TOO_TIGHT = "Spread this one a little more."
@@ -17,94 +18,87 @@ UNCLEAR = "The cards can't be told apart here. Spread this one a little more, aw
 WHOSE = "It isn't clear whose one of these backs is. Check the outlines."
 UNKNOWN = "One of these backs belongs to no enrolled deck."
 CUT_OFF = "This spread runs out of the picture. Move it in."
-_SPOTS = np.mgrid[-0.4:0.4:7j, -0.42:0.42:9j].reshape(2, -1).T
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    card: Fitted
-    usual_misfit: float  # of the other cards of its deck, for their contrast
-    inner_edge: float  # pixels of edge that the network drew inside the strip
-    slivers: float  # cells beside it that the network took for a card too hidden to count
-    hidden: float  # the share of the card that something other than a counted card hides
-    strays: float  # cells of back beside it that lie outside every counted card
+    card: Named
+    dispute: float  # the best word of a look that divides the cards otherwise
+    least_trust: float  # of the looks that agree and that found the card they expected
+    slivers: float  # cells beside it of a card too hidden to count
+    left_over: float  # cells of back beside it that are no counted card's
+    hidden: float  # the share of the card that something other than a card hides
+    usually_unexplained: float  # on the other cards of its deck; a very fine print never fits well
 
 
-def judge(cards: list[Fitted], maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
+def judge(cards: list[Named], cover: Cover, maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
     seen = []
-    for evidence in weigh(cards, maps):
+    for evidence in weigh(cards, cover, maps):
         card = evidence.card
         owner, doubt = (names[card.fit.back], _doubt(evidence, fitter)) if card.is_enrolled else (None, UNKNOWN)
-        seen.append(
-            SeenCard(
-                owner,
-                card.fit.corners,
-                card.strip.points,
-                doubt,
-                card.fit.corners,
-                card.strip.by_pattern or card.strip.contested,
-            )
-        )
+        seen.append(SeenCard(owner, card.fit.corners, card.claim.points, doubt, card.claim.outline()))
     return seen
 
 
-def weigh(cards: list[Fitted], maps: BackMaps) -> list[Evidence]:
-    labels, covered = np.zeros(maps.back.shape, np.uint16), np.zeros(maps.back.shape, np.uint8)
+def weigh(cards: list[Named], cover: Cover, maps: BackMaps) -> list[Evidence]:
+    labels = np.zeros(maps.back.shape, np.uint16)
     for number, card in enumerate(cards, 1):
-        labels[card.strip.cells[:, 1], card.strip.cells[:, 0]] = number
-        cv2.fillConvexPoly(covered, np.round(card.fit.corners / STRIDE - 0.5).astype(np.int32), 1)
-    beside = np.where(labels > 0, labels, cv2.dilate(labels, np.ones((13, 13), np.uint8)))
+        labels[card.claim.cells[:, 1], card.claim.cells[:, 0]] = number
+    beside = np.where(labels > 0, labels, cv2.dilate(labels, np.ones((9, 9), np.uint8)))
+    thin = cover.claims.agreed(maps.sliver, SLIVER)
+    slivers = np.bincount(beside.ravel(), np.where(thin > 0.25, thin, 0).ravel(), len(cards) + 1)
+    counted = {card.claim.seen for card in cards}
+    left_over = np.zeros(len(cards) + 1)
+    dropped = [one.cells for one in cover.kept if one.seen not in counted and one.trust * one.seen.matches > 0.3]
+    for cells in dropped + [cells for cells in cover.left_over if not cover.claims.deny(cells)]:
+        left_over[beside[cells[:, 1], cells[:, 0]].max()] += len(cells)
+    accounted = cv2.dilate(((labels > 0) | maps.face).astype(np.uint8), np.ones((3, 3), np.uint8))
+    return [
+        Evidence(
+            card,
+            cover.claims.dispute(card.claim),
+            min(
+                one.trust
+                for one in (card.claim, *cover.claims.agreeing(card.claim))
+                if one is card.claim or one.seen.matches > 0.6
+            ),
+            float(slivers[number]),
+            float(left_over[number]),
+            1 - float(share_on(accounted, card.fit.corners[None])[0]),
+            _usually_unexplained(card, cards),
+        )
+        for number, card in enumerate(cards, 1)
+    ]
 
-    def each(values: Array) -> list[float]:
-        return [float(total) for total in np.bincount(beside.ravel(), values.ravel(), len(cards) + 1)[1:]]
 
-    square = np.ones((3, 3), np.uint8)
-    inside = (cv2.erode(labels, square) == cv2.dilate(labels, square)) & (labels > 0)
-    edge = cv2.resize(np.where(maps.edge > 0.25, maps.edge, 0), labels.shape[::-1], interpolation=cv2.INTER_AREA)
-    inner_edges = each(edge * inside * STRIDE * 2)
-    slivers = each(np.where(maps.sliver > 0.3, maps.sliver, 0))
-    strays = each((maps.back > 0.5) & (cv2.dilate(covered, square) == 0))
-    hidden = [_hidden(card, (labels > 0) | maps.face) for card in cards]
-    ratios = np.array([card.fit.misfit / _misfit_scale(card.fit) for card in cards])
-    decks = np.array([card.fit.back for card in cards])
-    usual = []
-    for card in cards:
-        peers = ratios[decks == card.fit.back]
-        usual.append(float(np.median(peers if len(peers) >= 4 else ratios)) * _misfit_scale(card.fit))
-    return [Evidence(*parts) for parts in zip(cards, usual, inner_edges, slivers, hidden, strays, strict=True)]
-
-
-def _hidden(card: Fitted, accounted: Array) -> float:
-    inside = geometry.project(_SPOTS, geometry.warp_between(geometry.UNIT_SQUARE, card.fit.corners))
-    columns, rows = np.clip(inside / STRIDE, 0, np.array(accounted.shape[::-1]) - 1).astype(int).T
-    return float(1 - accounted[rows, columns].mean())
-
-
-def _misfit_scale(fit: Fit) -> float:
-    return 0.1 + fit.contrast
+def _usually_unexplained(card: Named, cards: list[Named]) -> float:
+    peers = [one.claim.seen.unexplained for one in cards if one.fit.back == card.fit.back and one.claim.showing < 0.5]
+    return float(np.median(peers)) if len(peers) >= 4 else 0.0
 
 
 def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
-    card, fit = evidence.card, evidence.card.fit
-    if card.showing < 0.16 or evidence.slivers > 4:
+    card = evidence.card
+    if card.claim.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
     if any(_signs_of_a_miscount(evidence, fitter)):
         return UNCLEAR
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
-    odd_colour = fit.contrast < 0.06 and card.choice.odd_light > 1.5
-    return WHOSE if card.choice.margin < 2 or odd_colour else None
+    odd_colour = card.fit.contrast < 0.06 and card.odd_light > (2.8 if card.matches > 0.9 else 1.5)
+    return WHOSE if card.margin < 1.3 or odd_colour else None
 
 
 def _signs_of_a_miscount(evidence: Evidence, fitter: Fitter) -> list[bool]:
-    card, fit = evidence.card, evidence.card.fit
+    card, claim = evidence.card, evidence.card.claim
+    borderless = not fitter.has_border(card.fit.back)
+    broad = borderless and claim.showing > 0.5
+    misfits = claim.seen.unexplained > max(WELL_EXPLAINED, 1.7 * evidence.usually_unexplained)
     return [
-        card.strip.contested,
-        card.strip.heat < 0.3 and not card.strip.by_pattern,
-        evidence.inner_edge > 15,
-        evidence.strays > 12,
+        claim.guessed is not None,
+        claim.trust < (0.8 if card.matches < 0.5 or claim.showing > 0.45 else 0.55),
+        evidence.dispute > (0.9 if claim.is_firm and not broad else 0.7),
+        evidence.left_over > 20,
         evidence.hidden > 0.3,
-        card.showing > 1.22,
-        fit.misfit > 0.025 + 2.4 * evidence.usual_misfit,
-        fitter.is_all_over(fit.back) and 0.66 < card.showing < 0.9,
-        not fitter.has_border(fit.back) and card.showing > 0.55 and fit.misfit > 0.025 + 0.35 * fit.contrast,
+        broad and (card.matches < 0.5 or evidence.dispute > 0.55),
+        broad and evidence.least_trust < (0.45 if card.matches > 0.9 else 0.7),
+        borderless and misfits and (claim.showing > 0.58 or (claim.showing > 0.38 and card.matches < 0.8)),
     ]

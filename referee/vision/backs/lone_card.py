@@ -5,6 +5,8 @@ import numpy as np
 
 from referee.arrays import Array, Image
 from referee.vision import detector, geometry, reader
+from referee.vision.backs.close_up import CARD_WH
+from referee.vision.backs.inspector import OWN, Guess, inspect
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, draw_maps
 from referee.vision.reader import Reading
 
@@ -30,7 +32,48 @@ def find_lone_back(image: Image) -> tuple[Array | None, bool]:
             return np.roll((geometry.UNIT_SQUARE + 0.5) * size, int(size[0] > size[1]), axis=0), False
     if outline is not None and (found is None or not _bears_out(image, outline, found, table)):
         found = outline
-    return None if found is None else _snapped(image, found), False
+    return None if found is None else _confirmed(image, _snapped(image, found)), False
+
+
+def _confirmed(image: Image, found: Array) -> Array:
+    """What was found, unless the inspector plainly sees the card's edges a little way off."""
+    merit, drawn = _as_inspected(image, found)
+    if merit > 0.8 and _gap(drawn, found) < 0.04:
+        return found
+    roomy = found.mean(0) + 1.15 * (found - found.mean(0))
+    rated = [_as_inspected(image, start) for start in (drawn, _as_inspected(image, roomy)[1])]
+    best, drawn = max(rated, key=lambda rating: rating[0])
+    if best < 0.7 or not 0.04 < _gap(drawn, found) < 0.3 or geometry.area(drawn) < 0.75 * geometry.area(found):
+        return found
+    snapped = _snapped(image, drawn)
+    return snapped if _gap(snapped, drawn) < 0.035 else drawn
+
+
+def _as_inspected(image: Image, corners: Array) -> tuple[float, Array]:
+    """The rectangle that the inspector draws about the middle of a box, and how like one whole card that is."""
+    zoom = min(1, 76 / geometry.pose(corners)[1])
+    unknown = np.full((*CARD_WH[::-1], 3), 128, np.uint8)
+    guesses = [Guess(np.roll(corners, turn, axis=0), unknown, corners.mean(0)) for turn in (0, 2)]
+    one, other = inspect(geometry.rescale(image, zoom), guesses, zoom)
+    own = cv2.resize(one.maps[..., OWN] + other.maps[::-1, ::-1, OWN], None, fx=4, fy=4) > 1
+    contours = cv2.findContours(own.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if not contours:
+        return 0.0, corners
+    columns, rows = (max(contours, key=cv2.contourArea)[:, 0].T + 0.5) / 4 - 0.5
+    outline = one.points(rows, columns).astype(np.float32)
+    center, (width, height), degrees = cv2.minAreaRect(outline)
+    if width > height:
+        width, height, degrees = height, width, degrees + 90
+    if width < 24 or not 1.15 < height / width < 1.9:
+        return 0.0, corners
+    fills = cv2.contourArea(outline) / (width * height)
+    merit = min(seen.is_back * seen.is_right for seen in (one, other)) * min(1, fills + 0.05) ** 2
+    return merit, geometry.card_corners(np.array(center), width * 0.99, np.radians(degrees), height / width)
+
+
+def _gap(one: Array, other: Array) -> float:
+    """In card widths, between the corners that lie furthest apart."""
+    return float(min(np.abs(np.roll(one, turn, axis=0) - other).max() for turn in (0, 2)) / geometry.pose(other)[1])
 
 
 def _by_the_models(image: Image, table: Array) -> tuple[Array | None, float, bool]:
@@ -38,11 +81,18 @@ def _by_the_models(image: Image, table: Array) -> tuple[Array | None, float, boo
     margin = round(size.min() * 0.2)
     framed = cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=table.tolist())
     backs, face_up = _candidates(framed, size)
+    # A patterned cloth can pass for one huge card, which then runs out of the picture or nearly fills a square one.
+    backs = [one for one in backs if _fits_in(one.box.corners - margin, size)] or backs
     rated = [(_merit(one, framed), _fills_a_back(framed, one.box.corners), one) for one in backs[:4]]
     if not rated:
         return None, 0.0, face_up
     _, fills, best = max(rated, key=lambda rating: rating[0] * (0.05 + rating[1]) ** 2)
     return reader.read_again(framed, [best])[0].box.corners - margin, fills, False
+
+
+def _fits_in(corners: Array, size: Array) -> bool:
+    inside = (corners > -0.06 * size).all() and (corners < 1.06 * size).all()
+    return bool(inside and (size.max() > 1.2 * size.min() or geometry.area(corners) < 0.8 * size.prod()))
 
 
 def _against_the_table(image: Image) -> Array | None:

@@ -1,7 +1,8 @@
 """The back classifier: chooses among each strip's fits, by pattern and by the light that each would need."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import hypot, inf, log
+from math import hypot, log
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from referee.arrays import Array
 from referee.vision.backs.fitting import Fit
 
 _NOISE = 0.02  # a misfit that even the right back leaves
+_SOFTNESS = 0.25  # of the contrast: two photos are never equally sharp, which would favour the duller of two inks
 _PATTERN_WEIGHT = 8.0
 _ANY_LIGHT = (0.5, 0.2)  # how far brightness and tint may be from the light at enrolment
 _THIS_LIGHT = (0.16, 0.06)  # and from the light on the other cards
@@ -17,33 +19,42 @@ _THIS_LIGHT = (0.16, 0.06)  # and from the light on the other cards
 @dataclass(frozen=True, eq=False)
 class Choice:
     fit: Fit
-    margin: float  # how much worse the next deck does
+    cost: float
     odd_light: float  # how unlike the other cards' is the light that it needs
 
 
-def choose(fits: list[list[Fit]]) -> list[Choice]:
-    """First under any light; then under the light that the well-fitted cards nearby agree on."""
-    choices = [_best(tried, np.zeros(3), _ANY_LIGHT) for tried in fits]
-    witnesses = [choice.fit for choice in choices if choice.fit.misfit < 0.5 * choice.fit.contrast]
+def rank(fits: list[list[Fit]], beside: Sequence[Fit] = ()) -> list[list[Choice]]:
+    """Each strip's decks, likeliest first: under any light, and then under the one that the cards nearby agree on."""
+    rankings = [_ranked(tried, np.zeros(3), _ANY_LIGHT) for tried in fits]
+    firsts = [ranking[0].fit for ranking in rankings]
+    # Decks of one pattern can pass for each other in another light, so they are the last to be asked what it is.
+    told = [one[0].fit for one in rankings if len(one) == 1 or one[1].fit.misfit > 1.6 * one[0].fit.misfit]
+    witnesses = [fit for fit in (*told, *beside) if fit.misfit < 0.5 * fit.contrast]
     if len(witnesses) < 4:
-        return choices
+        witnesses = [fit for fit in (*firsts, *beside) if fit.misfit < 0.5 * fit.contrast]
+    if len(witnesses) < 4 or not fits:
+        return rankings
     lights = np.array([fit.light for fit in witnesses])
-    places, witnessed = (
-        np.array([fit.corners.mean(0) for fit in some]) for some in ([one.fit for one in choices], witnesses)
-    )
+    places, witnessed = (np.array([fit.corners for fit in some]).mean(1) for some in (firsts, witnesses))
     nearest = np.argsort(np.linalg.norm(places[:, None] - witnessed, axis=2), axis=1)[:, :13]
     return [
-        _best(tried, light, _THIS_LIGHT) for tried, light in zip(fits, np.median(lights[nearest], axis=1), strict=True)
+        _ranked(tried, light, _THIS_LIGHT)
+        for tried, light in zip(fits, np.median(lights[nearest], axis=1), strict=True)
     ]
 
 
-def _best(fits: list[Fit], light: Array, leeway: tuple[float, float]) -> Choice:
+def _ranked(fits: list[Fit], light: Array, leeway: tuple[float, float]) -> list[Choice]:
     expected = light.tolist()
-    oddness = [_oddness([a - b for a, b in zip(fit.light.tolist(), expected, strict=True)], leeway) for fit in fits]
-    costs = [_PATTERN_WEIGHT * log(hypot(fit.misfit, _NOISE)) + odd for fit, odd in zip(fits, oddness, strict=True)]
-    best = costs.index(min(costs))
-    rivals = [cost for fit, cost in zip(fits, costs, strict=True) if fit.back != fits[best].back]
-    return Choice(fits[best], min(rivals, default=inf) - costs[best], oddness[best])
+    choices = []
+    for fit in fits:
+        odd = _oddness([a - b for a, b in zip(fit.light.tolist(), expected, strict=True)], leeway)
+        choices.append(
+            Choice(fit, _PATTERN_WEIGHT * log(hypot(fit.misfit, _NOISE, _SOFTNESS * fit.contrast)) + odd, odd)
+        )
+    best: dict[int, Choice] = {}
+    for choice in sorted(choices, key=lambda choice: choice.cost):
+        best.setdefault(choice.fit.back, choice)
+    return list(best.values())
 
 
 def _oddness(change: list[float], leeway: tuple[float, float]) -> float:

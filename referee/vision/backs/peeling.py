@@ -13,8 +13,8 @@ import numpy as np
 from referee.arrays import Array
 from referee.vision import geometry
 from referee.vision.backs.fitting import SIZE, Fitter
-from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
-from referee.vision.backs.strips import Strip, strip_of
+from referee.vision.backs.maps import STRIDE
+from referee.vision.backs.strips import Strip
 
 _NARROWEST_ROWS = 10
 _CARD_PENALTY_ROWS = 2.0  # another card must explain as much as this many ordinary rows leave unexplained
@@ -42,52 +42,41 @@ class _Ribbon:
         return cv2.warpAffine(picture, warp, ((int(self.card_wh[0]) + 2 * _MARGIN) * zoom, self.rows * zoom))
 
 
-@dataclass(frozen=True, eq=False)
-class Peeling:
-    strips: list[Strip]
-    hairlines: float  # from 0 to 1, how plainly lines are seen where it divides the run
-
-
-def peel(picture: Array, detail: Array, maps: BackMaps, fitter: Fitter, run: Strip, back: int) -> Peeling:
+def peel(picture: Array, detail: Array, fitter: Fitter, run: Strip, back: int) -> list[Strip]:
     """`run` is the cells of one or more cards of one deck that lie alike. `detail` is gray, at twice the size."""
-    # The network's angle is poor where it took several cards for one, and the run's outline is a better guide.
-    outline = np.radians(cv2.minAreaRect(run.points.astype(np.float32))[2])
-    slant = (outline - run.angle + np.pi / 4) % (np.pi / 2) - np.pi / 4
-    heading = run.angle + (slant if abs(slant) < 0.2 else 0)
-    shown = np.zeros(maps.back.shape, np.float32)
+    shown = np.zeros(np.ceil(np.divide(picture.shape[:2], STRIDE)).astype(int) + 4, np.float32)
     shown[run.cells[:, 1], run.cells[:, 0]] = 1
     worth = 1.3 if fitter.is_plain(back) else 1.05  # above 1, a hairline alone is enough to part two cards
     tries = []
     for turn in range(4):
-        if ribbon := _straightened(run, heading + turn * np.pi / 2, fitter.aspect):
+        if ribbon := _straightened(run, run.angle + turn * np.pi / 2, fitter.aspect):
             seen, mask = _matched(ribbon.cut(picture), ribbon.cut(shown, STRIDE) > 0.7, fitter.tile(back, False))
             if mask.sum() > 300:
                 hairlines = _hairlines(ribbon.cut(detail, 0.5, 2), mask, _printed_lines(fitter, back, ribbon.crosswise))
                 costs = _card_costs(seen, mask, *_placings(fitter, back, ribbon.crosswise))
                 cost, starts = _best_division(costs, worth * hairlines, mask)
-                tries.append((cost, ribbon, starts, hairlines[starts[1:]]))
+                tries.append((cost, ribbon, starts))
     if not tries:
-        return Peeling([], 0)
-    _, ribbon, starts, at_cuts = min(tries, key=lambda one: one[0])
+        return []
+    _, ribbon, starts = min(tries, key=lambda one: one[0])
     number = np.searchsorted(starts[1:], run.points @ ribbon.to_ribbon[1, :2] + ribbon.to_ribbon[1, 2])
     from_ribbon, strips = cv2.invertAffineTransform(ribbon.to_ribbon), []
     for card, start in enumerate(starts):
-        if (number == card).sum() >= 6:
-            cells = run.cells[number == card]
+        if (number == card).sum() >= 10:
             center = from_ribbon @ (*(ribbon.card_wh / 2 + (_MARGIN, start)), 1)
-            strips.append(Strip(cells, strip_of(cells, maps).heat, center, CARD_WIDTH, ribbon.angle, by_pattern=True))
-    return Peeling(strips, float(at_cuts.mean()) if len(at_cuts) else 0)
+            strips.append(Strip(run.cells[number == card], center, run.width, ribbon.angle))
+    return strips
 
 
 def _straightened(run: Strip, heading: float, aspect: float) -> _Ribbon | None:
     """None if the run is too broad or narrow to be a ribbon that goes this way."""
     axes = np.array([(np.cos(heading), np.sin(heading)), (-np.sin(heading), np.cos(heading))])
-    breadth = len(run.cells) * STRIDE**2 / (np.ptp(run.points @ axes[1]) + STRIDE) / CARD_WIDTH
+    breadth = len(run.cells) * STRIDE**2 / (np.ptp(run.points @ axes[1]) + STRIDE) / run.width
     if not 0.7 < breadth < aspect * 1.15:
         return None
     crosswise = bool(breadth > 1.17)
     card_wh = np.roll(SIZE, crosswise)
-    axes *= (card_wh / np.roll(np.array([1, aspect]) * CARD_WIDTH, crosswise))[:, None]
+    axes *= (card_wh / np.roll(np.array([1, aspect]) * run.width, crosswise))[:, None]
     places = run.points @ axes.T
     offset = (card_wh[0] / 2 + _MARGIN - np.median(places[:, 0]), STRIDE - places[:, 1].min())
     rows = round(np.ptp(places[:, 1]) + 2 * STRIDE)

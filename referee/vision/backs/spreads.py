@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from referee.arrays import Array
@@ -18,7 +17,6 @@ class SeenCard:
     shows: Array  # points on the part that shows
     doubt: str | None
     outline: Array  # of the part that shows
-    by_pattern: bool = False  # told from its neighbours by the enrolled pattern alone
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +27,6 @@ class SeenSpread:
     @property
     def doubt(self) -> str | None:
         return next((card.doubt for card in self.cards if card.doubt), self.trouble)
-
-    def takes_cards_of(self, other: "SeenSpread") -> bool:
-        """Whether one of its cards is also the other's, as when two looks part one ribbon in different places."""
-        theirs = np.vstack([card.shows for card in other.cards])
-        mine = np.vstack([card.shows for card in self.cards])
-        if (mine.min(0) > theirs.max(0)).any() or (mine.max(0) < theirs.min(0)).any():
-            return False
-        shared = ((np.abs(card.shows[:, None] - theirs).max(2).min(1) < 2.5).mean() for card in self.cards)
-        return any(share > 0.4 for share in shared)
 
     def mapped(self, warp: Array) -> "SeenSpread":
         """The same spread in another picture."""
@@ -66,7 +55,7 @@ def gather(cards: list[SeenCard]) -> list[SeenSpread]:
     spreads = []
     for label in dict.fromkeys(group):
         order = _top_first([number for number in range(count) if group[number] == label], above)
-        spreads.append(SeenSpread(tuple(_outlined([cards[number] for number in order]))))
+        spreads.append(SeenSpread(tuple(cards[number] for number in order)))
     return sorted(spreads, key=lambda spread: tuple(spread.cards[0].corners.mean(0)[::-1]))
 
 
@@ -81,21 +70,3 @@ def _top_first(members: list[int], above: Array) -> list[int]:
         covered = np.maximum(above - above.T, 0)[np.ix_(members, members)].sum(0)
         order.append(members.pop(int(covered.argmin())))
     return order
-
-
-def _outlined(cards: list[SeenCard]) -> list[SeenCard]:
-    """Each card's outline, less the cards that lie on it, and less whatever else hides it."""
-    outlined = []
-    for number, card in enumerate(cards):
-        corner = np.floor(card.corners.min(0)) - 1
-        page = np.zeros((np.ceil(card.corners.max(0) - corner).astype(int) + 2)[::-1], np.uint8)
-        nearby = cv2.fillConvexPoly(page.copy(), cv2.convexHull((card.shows - corner).astype(np.int32)), 1)
-        cv2.fillConvexPoly(page, np.round(card.corners - corner - 0.5).astype(np.int32), 1)
-        for upper in cards[max(0, number - 4) : number]:
-            cv2.fillConvexPoly(page, np.round(upper.corners - corner - 0.5).astype(np.int32), 0)
-        page &= cv2.dilate(nearby, np.ones((9, 9), np.uint8))
-        page = cv2.morphologyEx(page, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-        contours = cv2.findContours(page if page.any() else nearby, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-        outline = cv2.approxPolyDP(max(contours, key=cv2.contourArea), 1.5, True)[:, 0] + corner + 0.5
-        outlined.append(replace(card, outline=outline if len(outline) > 2 else card.corners))
-    return outlined

@@ -1,6 +1,6 @@
-"""Divides the counter's maps into strips: the part that shows of each card."""
+"""Strips are first guesses at the part that shows of each card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -10,18 +10,16 @@ from referee.vision.backs.maps import STRIDE, BackMaps
 
 _VOTE_BLUR = 1.4
 _FEWEST_VOTES = 6
-_FEWEST_CELLS = 8
+FEWEST_CELLS = 12  # a twentieth of a card
+_END_DEPTH = 0.3  # in card widths
 
 
 @dataclass(frozen=True, eq=False)
 class Strip:
     cells: Array  # (n, 2) whole numbers: column, row
-    heat: float
     center: Array  # of the whole card
     width: float
     angle: float
-    by_pattern: bool = False  # told from its neighbours by the pattern, where the network saw no edge
-    contested: bool = False  # the pattern and the network disagree, and neither is plainly right
     inner: Array | None = None  # points known to be this card's alone
 
     @property
@@ -47,31 +45,7 @@ def find_strips(maps: BackMaps) -> list[Strip]:
     nearest = np.where(distance.min(1) < 40**2, distance.argmin(1), -1)
     cells = np.column_stack([columns, rows])
     groups = (cells[nearest == number] for number in range(len(peaks)))
-    return [strip_of(part, maps) for group in groups if len(group) >= _FEWEST_CELLS for part in _parted(group, maps)]
-
-
-def _parted(cells: Array, maps: BackMaps) -> list[Array]:
-    """Two like cards can both vote for one center between them. Their middles, and the edge between, tell."""
-    middles = maps.middle[cells[:, 1], cells[:, 0]]
-    spreads, axes = np.linalg.eigh(np.cov(middles.T))
-    if spreads[1] < 6**2:
-        return [cells]
-    side = (middles - middles.mean(0)) @ axes[:, 1] > 0
-    parts = [cells[side], cells[~side]]
-    return parts if min(map(len, parts)) > 40 and 0.4 < edge_between(maps, *parts) <= 1 else [cells]
-
-
-def edge_between(maps: BackMaps, one: Array, other: Array) -> float:
-    """How plainly an edge is drawn where two groups of cells meet; infinite if they don't."""
-    marked = np.zeros(np.add(maps.back.shape, 2), bool)
-    marked[other[:, 1] + 1, other[:, 0] + 1] = True
-    steps = np.array([(0, 1), (1, 0), (0, -1), (-1, 0)])
-    beside = one[:, None] + steps
-    meeting = (2 * one[:, None] + steps)[marked[beside[..., 1] + 1, beside[..., 0] + 1]]
-    if not len(meeting):
-        return np.inf
-    columns, rows = meeting.T
-    return float(np.mean([maps.edge[rows + down, columns + across] for down, across in np.ndindex(2, 2)]))
+    return [strip_of(group, maps) for group in groups if len(group) >= FEWEST_CELLS]
 
 
 def strip_of(cells: Array, maps: BackMaps) -> Strip:
@@ -79,25 +53,80 @@ def strip_of(cells: Array, maps: BackMaps) -> Strip:
     weights = maps.heat[where] + 0.05  # cells near an edge point less truly
     cos, sin = weights @ maps.turn[where]
     center = weights @ maps.center[where] / weights.sum()
-    column, row = cells.mean(0).round().astype(int)  # on the next card, if what shows is the shape of an L
-    heat = float(max(maps.heat[where].max(), maps.heat[row, column]))
-    return Strip(
-        cells,
-        heat,
-        center,
-        float(np.median(maps.width[where])),
-        float(np.arctan2(sin, cos) / 2),
-    )
+    return Strip(cells, center, float(np.median(maps.width[where])), float(np.arctan2(sin, cos) / 2))
+
+
+def squared(patch: Strip) -> Strip:
+    """Turned to lie along its own outline. The counter's angle is poor where it took several cards for one."""
+    soft = cv2.GaussianBlur(np.pad(_depths(patch)[0], 8), (0, 0), 3.5)
+    slopes = cv2.Sobel(soft, cv2.CV_32F, 1, 0) + 1j * cv2.Sobel(soft, cv2.CV_32F, 0, 1)
+    strengths = np.abs(slopes)
+    square = (slopes**4 / (strengths**2 + 1e-6)).sum() / (strengths**2).sum()  # sides at right angles add up
+    slant = (np.angle(square) / 4 - patch.angle + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    return replace(patch, angle=patch.angle + float(slant)) if abs(square) > 0.3 else patch
+
+
+def is_rectangular(patch: Strip) -> bool:
+    across, down = cv2.minAreaRect(patch.points.astype(np.float32))[1]
+    return len(patch.cells) * STRIDE**2 > 0.78 * (across + STRIDE / 2) * (down + STRIDE / 2)
+
+
+def ends_of(patch: Strip) -> list[Strip]:
+    """However many cards lie in a patch of a spread, the band along one of its sides is the edge of a single card."""
+    cos, sin = np.cos(patch.angle), np.sin(patch.angle)
+    axes = np.array([(cos, sin), (-sin, cos)])
+    places = patch.points @ axes.T / patch.width
+    ends = []
+    for axis in (0, 1):
+        low, high = np.percentile(places[:, axis], (2, 98))
+        for inward, depth in ((1, places[:, axis] - low), (-1, high - places[:, axis])):
+            band = depth < _END_DEPTH
+            length = np.ptp(places[band, 1 - axis]) + STRIDE / patch.width
+            if high - low > 1.5 * _END_DEPTH and 0.6 < length < 1.75 and band.sum() >= FEWEST_CELLS:
+                upright = (length > 1.2) == (axis == 0)
+                reach = (0.5 if length > 1.2 else 0.7) - _END_DEPTH / 2
+                center = patch.points[band].mean(0) + axes[axis] * inward * reach * patch.width
+                ends.append(Strip(patch.cells[band], center, patch.width, patch.angle + np.pi / 2 * (not upright)))
+    return ends
+
+
+def corners_of(patch: Strip) -> list[Strip]:
+    """Where cards lie like stairs, each of a patch's furthest corners is the corner of a single card."""
+    cos, sin = np.cos(patch.angle), np.sin(patch.angle)
+    corners = []
+    for way in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+        axes = np.array([(cos, sin), (-sin, cos)]) * np.array(way)[:, None]
+        places = patch.points @ axes.T / patch.width
+        near = np.abs(places - places[places.sum(1).argmin()]).max(1) < _END_DEPTH
+        inward = places - places[near].min(0)
+        band = (inward.min(1) < _END_DEPTH) & (inward > -0.1).all(1) & (inward < 0.9).all(1)
+        if band.sum() >= FEWEST_CELLS:
+            center = np.add(places[near].min(0), (0.47, 0.67)) @ axes * patch.width
+            corners.append(Strip(patch.cells[band], center, patch.width, patch.angle))
+    return corners
+
+
+def _depths(strip: Strip) -> tuple[Array, Array]:
+    """The strip with a soft edge, pixel by pixel, and that picture's top left corner."""
+    corner = strip.cells.min(0) - 1
+    mask = np.zeros((strip.cells.max(0) - corner + 2)[::-1], np.float32)
+    mask[tuple((strip.cells - corner).T[::-1])] = 1
+    return cv2.resize(mask, None, fx=STRIDE, fy=STRIDE), corner * STRIDE
+
+
+def deepest_point(strip: Strip, away_from: Array) -> Array:
+    """A point well inside the strip, and toward one end of it, lest it fall on the line between two cards."""
+    soft, corner = _depths(strip)
+    depth = cv2.distanceTransform((soft > 0.5).astype(np.uint8), cv2.DIST_L2, 3)
+    points = np.argwhere(depth >= min(0.16 * strip.width, 0.85 * depth.max()))[:, ::-1] + corner + 0.5
+    far = points[np.hypot(*(points - away_from).T).argmax()]
+    return np.asarray(points[np.hypot(*(points - (0.6 * far + 0.4 * points.mean(0))).T).argmin()])
 
 
 def inner_points(strip: Strip, count: int) -> Array:
     """`count` pixel centers spread evenly over the strip, kept a little inside its ragged edge."""
-    if strip.inner is not None:
-        return np.asarray(strip.inner[np.linspace(0, len(strip.inner) - 1, count).astype(int)])
-    corner = strip.cells.min(0) - 1
-    mask = np.zeros((strip.cells.max(0) - corner + 2)[::-1], np.float32)
-    mask[tuple((strip.cells - corner).T[::-1])] = 1
-    depth = cv2.resize(mask, None, fx=STRIDE, fy=STRIDE)
-    rows, columns = np.nonzero(depth > 0.7)
-    chosen = np.linspace(0, len(rows) - 1, count).astype(int)
-    return np.asarray(np.column_stack([columns[chosen], rows[chosen]]) + corner * STRIDE + 0.5, np.float32)
+    points = strip.inner
+    if points is None:
+        soft, corner = _depths(strip)
+        points = np.argwhere(soft > 0.7)[:, ::-1] + corner + 0.5
+    return np.asarray(points[np.linspace(0, len(points) - 1, count).astype(int)], np.float32)

@@ -1,0 +1,67 @@
+"""Gives each claimed card its deck. Where the fits leave it open, the inspector tries each rival back on the card."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.vision.backs import owners
+from referee.vision.backs.claimant import Claimant
+from referee.vision.backs.claims import Claim
+from referee.vision.backs.fitting import Fit
+
+_CLEAR_MARGIN = 5.0
+_RIVALS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    claim: Claim
+    fit: Fit
+    matches: float
+    margin: float  # how much worse the next deck does
+    odd_light: float
+
+    @property
+    def is_enrolled(self) -> bool:
+        """Its pattern fits, or else nothing speaks against it; and it needs no outlandish light."""
+        fit = self.fit
+        oddest = 7 if fit.misfit < 0.5 * fit.contrast else 4.5
+        fits = self.matches > 0.5 or fit.misfit < 0.07 + 0.75 * fit.contrast
+        return fits and self.odd_light < oddest and abs(fit.light.mean()) < 1.5
+
+
+def name_owners(claims: list[Claim], claimant: Claimant) -> list[Named]:
+    rankings = dict(zip(claims, owners.rank([one.fits for one in claims]), strict=True))
+    unclear = [one for one in claims if not _is_clear(one, rankings[one])]
+    searched = claimant.fits([one.strip() for one in unclear])
+    fits = [some + more for some, more in zip(searched, claimant.every_fit(unclear), strict=True)]
+    rankings.update(zip(unclear, owners.rank(fits, [one.fit for one in claims if one not in unclear]), strict=True))
+    trials = [
+        (claim, choice)
+        for claim in unclear
+        if not _is_clear(claim, rankings[claim], refitted=True)
+        for choice in rankings[claim][:_RIVALS]
+        if choice.cost < rankings[claim][0].cost + 2 * _CLEAR_MARGIN
+    ]
+    looks = claimant.again([(claim, claim.seen.guess.spot, choice.fit) for claim, choice in trials])
+    matches = {choice: look.seen.matches for (_, choice), look in zip(trials, looks, strict=True)}
+    return [_named(claim, ranking, matches) for claim, ranking in rankings.items()]
+
+
+def _is_clear(claim: Claim, ranking: list[owners.Choice], refitted: bool = False) -> bool:
+    """An odd light may mean a deck of the same pattern in another colour, whose own fit went astray."""
+    best = ranking[0]
+    ahead = len(ranking) == 1 or ranking[1].cost - best.cost > _CLEAR_MARGIN
+    well_fitted = refitted or (claim.fitted_share > 0.6 and best.odd_light < 1)
+    return ahead and well_fitted and claim.fit.back == best.fit.back and claim.seen.matches > 0.7
+
+
+def _named(claim: Claim, ranking: list[owners.Choice], matches: dict[owners.Choice, float]) -> Named:
+    def match(choice: owners.Choice) -> float:
+        first = claim.seen.matches if choice.fit.back == claim.fit.back else 0.0
+        return max(matches.get(choice, 0.0), first)
+
+    costs = np.array([choice.cost - 2 * np.log(match(choice) + 0.03) for choice in ranking])
+    best = ranking[int(costs.argmin())]
+    margin = float(np.sort(costs)[1] - costs.min()) if len(costs) > 1 else np.inf
+    return Named(claim, best.fit, match(best), margin, best.odd_light)
