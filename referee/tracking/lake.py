@@ -139,6 +139,10 @@ class Lake:
         for pile in list(self.piles):
             if (not pile.reported or t - pile.born < 2 * _SLIDE_SECONDS) and pile.opening and not pile.restored:
                 self._rejoin(pile)
+        for pile in self.open:
+            if pile.reported and (since := _begun_anew(pile)) is not None:
+                pile.cede(since, self.add(None, pile.place, since))
+                pile.depart(since)
         for pile in self.piles:
             if not pile.reported and pile.opening:
                 self._admit(t, pile)
@@ -230,6 +234,15 @@ def _made_way(past: Foundation, pile: Foundation) -> bool:
         return False
     same_card = pile.opening.card == before.card and pile.opening.pose.nudged_from(before.pose, within=_ONE_PUSH)
     return same_card and before.last < pile.born and abs(stack[-1].until - pile.born) < _ONE_MOMENT
+
+
+def _begun_anew(pile: Foundation) -> float | None:
+    """When an ace came that seemed to lie on a king, if people have built on it: the finished pile had just gone."""
+    stack = pile.story().stack
+    if len(stack) < 3 or stack[-2].kind != "foul" or stack[-2].spell is None or stack[-1].kind != "legal":
+        return None
+    under, ace, two = (laid.card for laid in stack[-3:])
+    return stack[-2].spell.first if rank_of(under) == KING and _is_ace(ace) and two == successor(ace) else None
 
 
 def _inside(place: complex, polygon: Sequence[complex]) -> bool:

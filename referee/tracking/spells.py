@@ -21,6 +21,7 @@ _WORTH_OF_A_LOOK = 6.0
 _WORTH_OF_GLIMPSES = 1.8  # less than any play costs: a card under a hand may only be hovering
 _MOST_WORTH = 20.0
 _NEAR_MISS = 11.0  # a sure reading can still be one pip or one suit out, and the same in every frame
+_ORNATE_ACE = 8.0  # the flourishes on an ace hide its suit more often still
 _SHARPEN = 1.4
 _MAX_LOOKS = 8
 
@@ -118,7 +119,8 @@ class Spell:
         near_miss = (
             JOKER in (card, read) or card[-1] == read[-1] or (card[:-1] == read[:-1] and is_red(card) == is_red(read))
         )
-        return min(cost, _NEAR_MISS) if near_miss else cost
+        ornate = card[0] == read[0] == "A"
+        return min(cost, _ORNATE_ACE if ornate else _NEAR_MISS) if near_miss else cost
 
     def continued_by(self, seen: Seen, stirred: float) -> bool:
         """Whether `seen` is the same piece of card. `stirred` is when something last passed over the pile."""

@@ -105,6 +105,14 @@ def test_an_ace_may_take_the_place_of_a_pile_that_was_finished_and_carried_off_o
     assert not table.plays("illegal")
 
 
+def test_an_ace_that_is_built_on_where_a_king_just_lay_began_a_new_pile(table):
+    table.play(SPADES, D, by="West")
+    table.play("AD", D)
+    table.play("2D 3D", D)
+    assert table.piles[3:] == [SPADES, "AD 2D 3D"]
+    assert not table.plays("illegal")
+
+
 def test_a_new_ace_is_reported_at_once_though_its_twin_is_out_of_sight(table):
     table.play("AD", D)
     del table.stacks[D]

@@ -32,7 +32,10 @@ class Cloth:
         """The logarithm of how much commoner their colours are on the table than on the backs."""
         return float(self._odds[cells[:, 1], cells[:, 0]].mean())
 
-    def is_like(self, cells: Array) -> bool:
+    def is_like_backs(self, cells: Array) -> bool:
+        return self.odds(cells) < -3
+
+    def is_like_table(self, cells: Array) -> bool:
         return self.odds(cells) > 2
 
     def explains(self, claim: Claim) -> bool:

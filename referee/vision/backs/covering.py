@@ -40,7 +40,7 @@ class Cover:
         strips = [replace(one, width=_width_near(one.center, self._strip_sizes)) for one in strips]
         self.claims = Claims()
         self.claims.add(claimant.claim(strips, []))
-        self._cloth = Cloth(claimant.picture, maps, [one for one in self.claims if one.is_firm])
+        self.cloth = Cloth(claimant.picture, maps, [one for one in self.claims if one.is_firm])
         self._choose()
         for done in range(_MOST_PASSES):
             if len(self.claims) > _MOST_CLAIMS_A_STRIP * len(strips) + _SPARE_CLAIMS:
@@ -71,11 +71,11 @@ class Cover:
         return [max(some, key=lambda one: one.merit) for some in tops if some]
 
     def _choose(self, first: Sequence[Claim] = ()) -> None:
-        self.kept = self.claims.best_together(lambda claim: not self._cloth.explains(claim), first)
-        free = (self.claims.agreed(self._maps.back, BACK) + 0.3 * self._cloth.back_coloured) * ~self._maps.face
+        self.kept = self.claims.best_together(lambda claim: not self.cloth.explains(claim), first)
+        free = (self.claims.agreed(self._maps.back, BACK) + 0.3 * self.cloth.back_coloured) * ~self._maps.face
         for claim in self.kept:
             free[claim.window] *= claim.maps[..., OWN] < 0.5
-        self.left_over = [cells for cells in _solid_patches(free > 0.5) if not self._cloth.is_like(cells)]
+        self.left_over = [cells for cells in _solid_patches(free > 0.5) if not self.cloth.is_like_table(cells)]
 
     def _look_again(self, peeling: bool) -> bool:
         """Returns whether there was anything to look at."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from referee.arrays import Array
 from referee.vision.backs.claims import WELL_EXPLAINED
 from referee.vision.backs.covering import Cover
 from referee.vision.backs.fitting import Fitter, share_on
@@ -18,6 +19,7 @@ UNCLEAR = "The cards can't be told apart here. Spread this one a little more, aw
 WHOSE = "It isn't clear whose one of these backs is. Check the outlines."
 UNKNOWN = "One of these backs belongs to no enrolled deck."
 CUT_OFF = "This spread runs out of the picture. Move it in."
+_HALF_A_CARD = 120  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +49,12 @@ def weigh(cards: list[Named], cover: Cover, maps: BackMaps) -> list[Evidence]:
     beside = np.where(labels > 0, labels, cv2.dilate(labels, np.ones((9, 9), np.uint8)))
     thin = cover.claims.agreed(maps.sliver, SLIVER)
     slivers = np.bincount(beside.ravel(), np.where(thin > 0.25, thin, 0).ravel(), len(cards) + 1)
-    counted = {card.claim.seen for card in cards}
     left_over = np.zeros(len(cards) + 1)
-    dropped = [one.cells for one in cover.kept if one.seen not in counted and one.trust * one.seen.matches > 0.3]
-    for cells in dropped + [cells for cells in cover.left_over if not cover.claims.deny(cells)]:
-        left_over[beside[cells[:, 1], cells[:, 0]].max()] += len(cells)
+    for cells in _unaccounted(cards, cover) if cards else ():
+        nearest = np.argmin([np.hypot(*(card.claim.cells[0] - cells[0])) for card in cards]) + 1
+        # Apart from every spread it is most likely clutter, unless it has a deck's very colours.
+        apart = nearest if len(cells) > _HALF_A_CARD and cover.cloth.is_like_backs(cells) else 0
+        left_over[beside[cells[:, 1], cells[:, 0]].max() or apart] += len(cells)
     accounted = cv2.dilate(((labels > 0) | maps.face).astype(np.uint8), np.ones((3, 3), np.uint8))
     return [
         Evidence(
@@ -71,6 +74,13 @@ def weigh(cards: list[Named], cover: Cover, maps: BackMaps) -> list[Evidence]:
     ]
 
 
+def _unaccounted(cards: list[Named], cover: Cover) -> list[Array]:
+    """Patches of cells that may be a back, and were not counted."""
+    counted = {card.claim.seen for card in cards}
+    dropped = [one.cells for one in cover.kept if one.seen not in counted and one.trust * one.seen.matches > 0.3]
+    return dropped + [cells for cells in cover.left_over if not cover.claims.deny(cells)]
+
+
 def _usually_unexplained(card: Named, cards: list[Named]) -> float:
     peers = [one.claim.seen.unexplained for one in cards if one.fit.back == card.fit.back and one.claim.showing < 0.5]
     return float(np.median(peers)) if len(peers) >= 4 else 0.0
@@ -84,7 +94,7 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
         return UNCLEAR
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
     odd_colour = card.fit.contrast < 0.06 and card.odd_light > (2.8 if card.matches > 0.9 else 1.5)
-    return WHOSE if card.margin < 1.3 or odd_colour else None
+    return WHOSE if card.margin < 1.3 or card.matches < 0.25 or odd_colour else None
 
 
 def _signs_of_a_miscount(evidence: Evidence, fitter: Fitter) -> list[bool]:

@@ -12,7 +12,7 @@ STRIDE = 4  # pixels to a cell
 OFFSET_UNIT = 16.0
 
 View = tuple[bool, bool]  # turned half round; mirrored in the diagonal
-VIEWS: tuple[View, ...] = ((False, False), (True, True), (True, False), (False, True))
+VIEWS: tuple[View, ...] = ((False, False), (True, True))
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,11 @@ def _is_plainly_a_card(card: Named, maps: BackMaps) -> bool:
     if card.is_enrolled and card.claim.trust > 0.5 and card.matches > 0.15 and card.odd_light < oddest:
         return True
     detected = maps.whole[card.claim.cells[:, 1], card.claim.cells[:, 0]].mean() > 0.7
-    return card.claim.trust > 0.8 and _is_card_shaped(card) and bool(card.is_enrolled or detected)
+    return (
+        card.claim.trust > 0.8
+        and _is_card_shaped(card)
+        and bool(detected or (card.is_enrolled and card.matches > 0.15))
+    )
 
 
 def _is_card_shaped(card: Named) -> bool:
