@@ -6,7 +6,7 @@ from referee.capture.frames import Frame
 from referee.live_count import LiveCount
 from referee.rules.table import Table
 from referee.stopwatch import Stopwatch
-from referee.tracking.report import RoundReport
+from referee.tracking.report import Pile, Play, RoundReport
 from referee.tracking.tracker import Tracker
 from referee.vision.watch.watcher import Watcher
 
@@ -97,9 +97,14 @@ class Pipeline:
         if tracked.phase == "counting":
             # Late cards don't score, but their backs are in the piles.
             lying = [play for play in tracked.plays if not play.withdrawn]
-            piles = [
-                replace(pile, cards=tuple(play.card for play in lying if play.pile == pile.id))
-                for pile in tracked.piles
-            ]
-            tally, plays = self._count.settle(piles, tracked.plays)
-            self._report = replace(tracked, tally=tally, plays=plays)
+            tally, plays = self._count.settle([_holding(pile, lying) for pile in tracked.piles], tracked.plays)
+            revised = {
+                new.pile for old, new in zip(tracked.plays, plays, strict=True) if old.withdrawn != new.withdrawn
+            }
+            scoring = [play for play in plays if not (play.withdrawn or play.late)]
+            piles = [_holding(pile, scoring) if pile.id in revised else pile for pile in tracked.piles]
+            self._report = replace(tracked, tally=tally, plays=plays, piles=tuple(piles))
+
+
+def _holding(pile: Pile, plays: list[Play]) -> Pile:
+    return replace(pile, cards=tuple(play.card for play in plays if play.pile == pile.id))

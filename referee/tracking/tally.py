@@ -41,6 +41,11 @@ def settle(
     if not spreads:
         return None, tuple(plays)
     origins = _origins(ledger, spreads, piles, plays)
+    for spread in spreads:
+        if (pile := origins.get(spread.id)) and (foul := _misplaced_foul(spread, pile, plays)):
+            plays = [foul if play.id == foul.id else play for play in plays]
+            origins[spread.id] = replace(pile, cards=tuple(play.card for play in _standing(plays, pile.id)))
+            piles = [origins[spread.id] if one is pile else one for one in piles]
     spreads = [_checked(spread, origins.get(spread.id)) for spread in spreads]
     owners: dict[int, str | None] = {}
     for spread in spreads:
@@ -125,6 +130,28 @@ def _agreement(spread: Spread, standing: Sequence[Play]) -> float:
     """How well the backs bear out the guesses made from arms."""
     guesses = [play.player == card.player for play, card in zip(standing, spread.cards, strict=False) if play.player]
     return sum(guesses) / len(guesses) if guesses else 0.5
+
+
+def _misplaced_foul(spread: Spread, pile: Pile, plays: Sequence[Play]) -> Play | None:
+    """A foul on this pile as the backs show it to be, if that is otherwise than it seemed.
+
+    Under a hand, a foul that is built over and one that is swapped for the right card look alike. The backs decide,
+    but only when they are sure, and every owner known from an arm then falls into place.
+    """
+    if spread.doubt or abs(len(spread.cards) - len(pile.cards)) != 1:
+        return None
+    standing = _standing(plays, pile.id)
+    for play in plays:
+        if play.pile == pile.id and play.verdict == "illegal" and any(later.t > play.t for later in standing):
+            foul = replace(play, withdrawn=not play.withdrawn)
+            revised = _standing([foul if one is play else one for one in plays], pile.id)
+            if (
+                len(revised) == len(spread.cards)
+                and (foul.withdrawn or foul.player)
+                and _agreement(spread, revised) == 1
+            ):
+                return foul
+    return None
 
 
 def _checked(spread: Spread, origin: Pile | None) -> Spread:

@@ -1,5 +1,7 @@
 """Spreads are written as their owners' initials from the top card down: "NSN" has North's card on top."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -121,6 +123,24 @@ def test_the_height_points_at_a_short_spread_and_never_makes_up_the_count():
     tally, _ = settled(ledger, *piles)
     assert (tally.found, tally.expected, tally.sure) == (7, 8, False)
     assert [one.pile for one in tally.spreads if one.doubt] == [3]
+
+
+@pytest.mark.parametrize(
+    ("seemed_lifted", "backs", "lifted", "sure"),
+    [
+        (True, "NNSN", False, True),
+        (False, "NNN", True, True),
+        (True, "NNNN", True, False),
+        (False, "NSN", False, False),
+    ],
+)
+def test_the_backs_say_whether_a_foul_was_built_over(seemed_lifted, backs, lifted, sure):
+    pile, plays = foundation(1, "NNN", 0.3, 0.3)
+    plays.insert(2, Play(1, 1.5, 1, "9C", "S", "illegal", withdrawn=seemed_lifted))
+    pile = replace(pile, cards=tuple(play.card for play in plays if not play.withdrawn))
+    ledger = ledger_after((0, (backs, 0.3, 0.3), ("NS", 0.6, 0.3), ("SN", 0.6, 0.6)))
+    tally, plays = settled(ledger, (pile, plays), foundation(2, "NS", 0.6, 0.3), foundation(3, "SN", 0.6, 0.6))
+    assert (plays[2].withdrawn, tally.sure, tally.found) == (lifted, sure, len(backs) + 4)
 
 
 def test_a_finished_foundation_lying_face_down_is_not_a_tally():

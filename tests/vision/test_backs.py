@@ -16,6 +16,7 @@ from referee.training.paint import Shadow, cut_card, lay
 from referee.vision import geometry
 from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, difference, enrol, too_alike
+from referee.vision.backs.spreads import SeenCard, gather
 from tests.vision.pictures import BLUE, BURGUNDY, GREEN, RED, back, face, lone, picture, ribbon
 
 # Three inks of one pattern, and a second pattern in the first ink.
@@ -124,6 +125,16 @@ def test_a_softer_photo_does_not_turn_a_bright_ink_into_its_duller_twin(backs):
 
 def test_a_bare_table_of_known_scale_has_no_spreads(backs):
     assert BackCounter(backs).count(picture([]), 90) == []
+
+
+def test_a_card_fitted_the_wrong_way_neither_parts_nor_shuffles_its_ribbon():
+    def card(owner, left, width, center):
+        shows = np.mgrid[left + 2 : left + width : 4, 2:72:4].reshape(2, -1).T.astype(float)
+        corners = geometry.card_corners((center, 36), 52, 0)
+        return SeenCard(owner, corners, shows, None, corners)
+
+    cards = [card("D", 0, 24, 26), card("C", 24, 24, 22), card("B", 48, 24, 74), card("A", 72, 52, 98)]
+    assert ["".join(one.owner for one in spread.cards) for spread in gather(cards)] == ["ABCD"]
 
 
 def tilted(image):

@@ -1,12 +1,16 @@
 """Gathers counted cards into spreads, top card first."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from referee.arrays import Array
 from referee.vision import geometry
+from referee.vision.backs.maps import STRIDE
 
+_SIDE = 14  # cells, two deep
+_AROUND = np.outer((1, 1 << 16), (-2, -1, 1, 2)).ravel()
 _OVERLAP = 0.18  # of a card; spreads that only touch share less
 
 
@@ -40,6 +44,7 @@ class SeenSpread:
 
 
 def gather(cards: list[SeenCard]) -> list[SeenSpread]:
+    """The cards are placed in the picture that the maps were drawn from."""
     count = len(cards)
     above = np.zeros((count, count))  # how much of the row's card shows inside the column's card
     group = list(range(count))
@@ -52,9 +57,20 @@ def gather(cards: list[SeenCard]) -> list[SeenSpread]:
             above[other, one] = within(cards[other].shows, cards[one].corners, 0.9).sum()
             joined, kept = group[other], group[one]
             group = [kept if label == joined else label for label in group]
+    # A card of even pattern may be fitted pointing the wrong way, which would part its ribbon there.
+    beside, tops = (
+        _side_by_side(cards, near),
+        {n for n in range(count) if len(cards[n].shows) * STRIDE**2 > 0.8 * sizes[n]},
+    )
+    for one, other in zip(*np.nonzero(beside), strict=True):
+        if not any(group[top] == group[one] for top in tops):
+            joined, kept = group[one], group[other]
+            group = [kept if label == joined else label for label in group]
     spreads = []
     for label in dict.fromkeys(group):
         order = _top_first([number for number in range(count) if group[number] == label], above)
+        if not all(beside[pair] for pair in pairwise(order)) and len(top := tops & set(order)) == 1:
+            order = _along_the_ribbon(top.pop(), order, beside) or order
         spreads.append(SeenSpread(tuple(cards[number] for number in order)))
     return sorted(spreads, key=lambda spread: tuple(spread.cards[0].corners.mean(0)[::-1]))
 
@@ -62,6 +78,24 @@ def gather(cards: list[SeenCard]) -> list[SeenSpread]:
 def within(points: Array, corners: Array, share: float = 1.0) -> Array:
     places = geometry.project(points, geometry.warp_between(corners, geometry.UNIT_SQUARE))
     return np.asarray(np.abs(places).max(1) < share / 2)
+
+
+def _side_by_side(cards: list[SeenCard], near: Array) -> Array:
+    """For each pair, the number of cells along which they meet, if that is most of a card's side; else 0."""
+    cells = [(card.shows // STRIDE).astype(int) @ (1, 1 << 16) for card in cards]
+    own = [set(keys.tolist()) for keys in cells]
+    around = [set((keys[:, None] + _AROUND).ravel().tolist()) for keys in cells]
+    meeting = np.zeros(near.shape, int)
+    for one, other in zip(*np.nonzero(np.triu(near, 1)), strict=True):
+        meeting[one, other] = meeting[other, one] = len(around[one] & own[other])
+    return np.where(meeting >= _SIDE, meeting, 0)
+
+
+def _along_the_ribbon(top: int, members: list[int], beside: Array) -> list[int] | None:
+    order, rest = [top], [one for one in members if one != top]
+    while rest:
+        order.append(rest.pop(int(beside[order[-1], rest].argmax())))
+    return order if all(beside[pair] for pair in pairwise(order)) else None
 
 
 def _top_first(members: list[int], above: Array) -> list[int]:
