@@ -11,6 +11,7 @@ from referee.vision.watch.observations import Look, Seen
 
 _LOOKS_TO_VANISH = 3
 _HELD_AT_MOST = 1.8
+_ACE_AND_TWO, _BEGUN_UNSEEN, _LOOK_DUE = 1.8, 5.0, 0.5  # seconds
 _FOUL_LIES_FOR = 8.0  # seconds
 _LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
 
@@ -212,12 +213,27 @@ class Foundation:
         for index in range(len(self._stories) - 1, len(self.spells)):
             spell = self.spells[index]
             hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
-            evidence = Evidence(spell, hands, self._jokers, _foreseen(spell, self.spells[max(0, index - 8) : index]))
+            foreseen = _foreseen(spell, self.spells[max(0, index - 8) : index])
+            evidence = Evidence(spell, hands, self._jokers, foreseen, max(hands, self._hands_since_seen(index)))
             self._stories.append(advance(self._stories[-1], evidence))
         count = len(self.spells)
         while count and self.spells[count - 1].hidden_since >= until:
             count -= 1
         return self._stories[count]
+
+    def _hands_since_seen(self, index: int) -> int:
+        """Between two covers the pile may have shown a card that no frame caught, and a quick hand is barely traced."""
+        spell, visits = self.spells[index], self._visits
+        place, end = spell.pose.place, spell.first
+        if before := next((one for one in reversed(self.spells[:index]) if one.plain_looks), None):
+            uncaught = (
+                visits.count(place, before.last, spell.hidden_since - _LOOK_DUE)
+                if before.last < spell.hidden_since - _LOOK_DUE
+                else 0
+            )
+            return max(visits.count(place, before.last, end), visits.players_near(place, before.last, end)) + uncaught
+        quick = visits.players_near(place, end - _ACE_AND_TWO, end) if spell.card[0] == "2" else 0
+        return max(quick, visits.count(place, end - _BEGUN_UNSEEN, end))
 
     def _may_be_a_copy(self, spell: Spell) -> bool:
         """A card that was here before, at another angle, may yet prove to be another deck's, and a foul."""

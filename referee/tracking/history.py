@@ -28,6 +28,7 @@ _SHOVED = 6.0  # for each card width, beyond what a slap does
 _BURYING = 2.5
 _FORESEEN = 7.0  # a card that lands just where, and how, that very card only hovered before
 _BUILDING_ON_NO_ACE = 4.5  # more likely the ace was there, and the camera missed it
+_BUILDING_ON_A_GAP = 3.0  # and likewise any other card of the suit
 _FOUL_LIFTED, _FOUL_LIFTED_UNSEEN = 0.7, 3.5
 _NOTICED_WITHIN = 6.0  # seconds; a foul that has lain longer is more likely to be built over than taken back
 _LEGAL_LIFTED = 6.0
@@ -93,6 +94,7 @@ class Evidence:
     hands: int  # how many came to the pile while it was hidden
     jokers: bool
     foreseen: bool = False  # this card was glimpsed lying just so, before another was seen on top
+    most_hands: int = 0  # how many may have come since a card was last seen there
 
 
 def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
@@ -161,7 +163,7 @@ def _continuations(story: Story, evidence: Evidence, since: float, misfits: _Mis
             yield _top_again(story.lift(count, cost, between), spell, misfits, *moved)
         if not legal_lifted:
             unseen = 0.0 if evidence.hands > count and since - laid.until < _NOTICED_WITHIN else _FOUL_LIFTED_UNSEEN
-            fewer = replace(evidence, hands=max(1, evidence.hands - count))
+            fewer = replace(evidence, hands=max(1, evidence.hands - count), most_hands=0)
             yield from _new_card(story.lift(count, cost + unseen, between), fewer, since, misfits)
 
 
@@ -211,13 +213,18 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     # People build on a foul that they didn't notice, and are not to blame for it.
     carried_on = successor(story.top) if story.top and story.top != base else None
     if carried_on and carried_on not in wanted:
-        yield lay(_LEGAL + (0 if base else _BUILDING_ON_NO_ACE), carried_on, "legal", story.top)
+        skipped = _BUILDING_ON_A_GAP if story.top and cards_between(base, story.top) else 0
+        yield lay(_LEGAL + (skipped if base else _BUILDING_ON_NO_ACE), carried_on, "legal", story.top)
     for card in misfits.candidates:
         if card in (JOKER, story.top, carried_on, *wanted):
             continue
         if missed := cards_between(base, card):
             yield lay(
-                _LEGAL + _unseen_cost(len(missed), evidence.hands, spell.first - since), card, "legal", base, missed
+                _LEGAL + _unseen_cost(len(missed), max(evidence.hands, evidence.most_hands), spell.first - since),
+                card,
+                "legal",
+                base,
+                missed,
             )
         if card != base:
             yield lay(_FOUL, card, "foul", base or story.top)

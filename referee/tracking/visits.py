@@ -81,6 +81,10 @@ class Visits:
         ]
         return sorted(found, key=lambda visit: visit.arrived)
 
+    def players_near(self, place: complex, start: float, end: float) -> int:
+        """How many people's hands were there at all, if only for a frame."""
+        return len({visit.player for visit in self.near(place, _AT_PILE, start, end)})
+
     def count(self, place: complex, start: float, end: float) -> int:
         """How many times a hand came to a pile. A hand that shifts about on it has come once."""
         left_at: dict[str | None, float] = {}

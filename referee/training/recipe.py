@@ -12,7 +12,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     detector_minutes: float = Field(default=26, gt=0)
-    reader_minutes: float = Field(default=44, gt=0)
+    reader_minutes: float = Field(default=62, gt=0)
     counter_minutes: float = Field(default=65, gt=0)
     inspector_minutes: float = Field(default=85, gt=0)
     drawn_styles: int = Field(default=700, ge=1, le=20_000)

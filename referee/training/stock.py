@@ -46,7 +46,7 @@ class Stock:
         chance = rng.random()
         if chance < 0.1 and card in self.photographed_faces:
             return pick(rng, self.photographed_faces[card])
-        from_folder = chance < (0.3 if card in ("AS", "joker") else 0.55) and card in self.faces
+        from_folder = chance < (0.3 if card in ("AS", "AC", "AD", "AH", "joker") else 0.55) and card in self.faces
         return pick(rng, (self.faces if from_folder else self.drawn_faces)[card])
 
     def back(self, rng: Generator) -> Image:

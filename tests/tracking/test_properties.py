@@ -1,6 +1,9 @@
 """Whole simulated rounds as observation streams, damaged at random."""
 
-from hypothesis import Phase, given, settings
+from random import Random
+
+import pytest
+from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.bench.rounds import marks
@@ -11,11 +14,22 @@ from tests.tracking.streams import Faults, follow, reading
 from tests.tracking.table_top import WIDTH, TableTop
 
 LEGAL = Mishaps(foul=0, take_back=0, bump=0)
-FAULTS = st.builds(Faults, *(st.floats(0, most) for most in (0.3, 0.5, 0.15, 0.1, 0.5)))
+QUICK_PLAYS = [  # a card covered at once, by a hand that is barely traced
+    (260, 8, "gathered", Faults(0.250536177368031, 0, 0, 0.025048890846830693, 0.4170016598490738)),
+    (5292, 3, "gathered", Faults(0.07, 0.28, 0.14, 0.05, 0.38)),
+    (2500, 4, "none", Faults(0.19, 0.21, 0.1, 0.01, 0.45)),
+]
 
 
-@settings(max_examples=30, phases=[Phase.generate])
-@given(st.integers(0, 10_000), st.integers(2, 8), st.sampled_from(["none", "gathered"]), FAULTS)
+def damaged_round(rng):
+    round_ = rng.randrange(10_000), rng.randint(2, 8), rng.choice(["none", "gathered"])
+    return *round_, Faults(*(round(rng.uniform(0, most), 2) for most in (0.3, 0.5, 0.15, 0.1, 0.5)))
+
+
+# Hypothesis would draw other rounds whenever another module had been imported.
+@pytest.mark.parametrize(
+    ("seed", "players", "ending", "faults"), QUICK_PLAYS + [damaged_round(Random(n)) for n in range(30)]
+)
 def test_a_legal_round_never_shows_a_foul(seed, players, ending, faults):
     reports, truth = follow(RoundSettings(seed, players, 15, ending, mishaps=LEGAL), faults)
     assert [play for report in reports for play in report.plays if play.verdict == "illegal"] == []

@@ -14,8 +14,9 @@ from referee.vision.crops import CARD_IN_CROP, CORNER_UNIT, CROP_WH, even_light
 from referee.vision.labels import CARDS, CROP_KINDS
 
 _CARD_WIDTH = 65.0
-# Courts and the ace of spades are the hardest to learn, so they come up more often.
-_WEIGHTS = np.array([3.0 if card == "AS" else 1.7 if card[0] in "JQK" else 1.0 for card in CARDS])
+# Courts and ornate aces are the hardest to learn, so they come up more often.
+_ACES = {"AS": 5.0, "AC": 5.0, "AD": 2.5, "AH": 2.5}
+_WEIGHTS = np.array([_ACES.get(card, 1.7 if card[0] in "JQK" else 1.0) for card in CARDS])
 _WEIGHTS /= _WEIGHTS.sum()
 
 
