@@ -10,6 +10,7 @@ from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
 _LOOKS_TO_VANISH = 3
+_SETTLES_WITHIN = 2.5  # seconds
 _HELD_AT_MOST = 1.8
 _ACE_AND_TWO, _BEGUN_UNSEEN, _LOOK_DUE = 1.8, 5.0, 0.5  # seconds
 _FOUL_LIES_FOR = 8.0  # seconds
@@ -133,8 +134,16 @@ class Foundation:
             self._absent_since, self._backs = max(look.disturbed, self.seen_at), 0
         self._absences += 1
         self._backs += turned_over
-        if self._absences >= _LOOKS_TO_VANISH:
+        if self._absences >= _LOOKS_TO_VANISH and not self._may_be_settling(t):
             self.departure = Departure(self._absent_since, t, turned_over=2 * self._backs > self._absences)
+
+    def _may_be_settling(self, t: float) -> bool:
+        """A new card was plain to read under a hand just now, and may only be blurred or knocked aside."""
+        if len(self.spells) < 2 or self._backs:
+            return False
+        last = self.spells[-1]
+        is_new = all(last.card != other.card for other in self.spells[:-1])
+        return is_new and not last.plain_looks and last.confidence > 0.95 and t - last.last < _SETTLES_WITHIN
 
     def glance(self, look: Look) -> None:
         """A look that showed neither a card nor the bare table."""
