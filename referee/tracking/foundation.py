@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from referee.rules.cards import ACE, KING, rank_of, successor
 from referee.tracking.history import Evidence, Laid, Story, advance, best_of
-from referee.tracking.spells import JOKER, Pose, Spell, is_plain
+from referee.tracking.spells import JOKER, Pose, Spell, is_ace, is_plain
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
@@ -44,6 +44,7 @@ class Foundation:
         self._absences, self._absent_since = 0, t
         self._backs = 0  # how many of those absences showed one
         self._opening_hands = 0
+        self._unconfirmed_since: float | None = None  # a hand came, and just one look says that nothing changed
 
     @property
     def place(self) -> complex:
@@ -51,8 +52,16 @@ class Foundation:
 
     @property
     def opening(self) -> Spell | None:
-        """The first spell that was surely a card at rest."""
-        return next((spell for spell in self.spells if spell.plain_looks >= 2), None)
+        """The first spell that was surely a card at rest: seen twice, or seen once and then built on."""
+        for index, spell in enumerate(self.spells):
+            if spell.plain_looks >= 2:
+                return spell
+            following = successor(spell.card) if spell.plain_looks and spell.card != JOKER else None
+            if following and any(
+                one.plain_looks and one.card == following for one in self.spells[index + 1 : index + 3]
+            ):
+                return spell
+        return None
 
     @property
     def began_with_ace(self) -> bool:
@@ -61,7 +70,7 @@ class Foundation:
         if spell is None:
             return False
         first = next(each for each in self.spells if each.plain_looks)
-        if first.card != JOKER and rank_of(first.card) == ACE and first.confidence > 0.95:
+        if is_ace(first.card) and first.confidence > 0.95:
             return True
         if spell.card == JOKER:
             return self._jokers
@@ -78,7 +87,7 @@ class Foundation:
 
     @property
     def unsettled(self) -> bool:
-        if self._absences or not self.spells:
+        if self._absences or not self.spells or self._unconfirmed_since is not None:
             return True
         spell, story = self.spells[-1], self.story()
         expected = story.top == spell.card and all(laid.kind == "legal" for laid in story.stack[-2:])
@@ -111,11 +120,15 @@ class Foundation:
             self._forget_hovering(seen)
         index = len(self.spells) - 1
         news = True
-        if self.spells and self.spells[index].continued_by(seen, look.stirred):
+        doubted, self._unconfirmed_since = self._unconfirmed_since, None
+        if self.spells and self.spells[index].continued_by(seen, look.stirred if doubted is None else math.inf):
             news = self.unsettled or self.spells[index].plain_looks < 4
+            last = self.spells[index].last
+            if is_plain(seen) and look.stirred > last and self._visits.count(self.place, last, t):
+                self._unconfirmed_since = self._hidden_since
             self.spells[index].add(t, seen)
         else:
-            self.spells.append(Spell(t, min(self._hidden_since, t), seen))
+            self.spells.append(Spell(t, min(self._hidden_since, t if doubted is None else doubted), seen))
             index += 1
             if not index:
                 self._opening_hands = self._visits.count(seen.place, self._hidden_since, t)
@@ -242,7 +255,10 @@ class Foundation:
             )
             return max(visits.count(place, before.last, end), visits.players_near(place, before.last, end)) + uncaught
         quick = visits.players_near(place, end - _ACE_AND_TWO, end) if spell.card[0] == "2" else 0
-        return max(quick, visits.count(place, end - _BEGUN_UNSEEN, end))
+        # One card may have lain here unnoticed, but hardly two.
+        return max(
+            quick, min(visits.count(place, end - _BEGUN_UNSEEN, end), visits.count(place, spell.hidden_since, end) + 1)
+        )
 
     def _may_be_a_copy(self, spell: Spell) -> bool:
         """A card that was here before, at another angle, may yet prove to be another deck's, and a foul."""

@@ -19,6 +19,7 @@ _LEGAL = 2.0
 _FOUL = 7.5
 _JOKER, _JOKER_NOT_PLAYED = 0.3, 7.0
 _UNSEEN = 2.0  # each card, when there was time to play it
+_UNSEEN_BY_A_HAND = 1.8  # when a hand that laid nothing else was there
 _UNSEEN_IN_A_HURRY = 7.5  # when there hardly was
 _SECONDS_A_PLAY = 0.45
 _NO_HAND = 1.2
@@ -230,7 +231,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
             yield lay(_FOUL, card, "foul", base or story.top)
             if evidence.hands > 1 and story.top == base:  # the first hand may have laid the right card
                 for right in (right for right in wanted if card != successor(right)):
-                    yield lay(_FOUL + _UNSEEN, card, "foul", right, (right,))
+                    yield lay(_FOUL + _UNSEEN_BY_A_HAND, card, "foul", right, (right,))
 
 
 def _wanted_on(base: str | None) -> tuple[str, ...]:

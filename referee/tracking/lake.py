@@ -4,22 +4,19 @@ import math
 from collections.abc import Sequence
 from itertools import count
 
-from referee.rules.cards import ACE, KING, rank_of, successor
-from referee.rules.foundation import cards_between
+from referee.rules.cards import KING, rank_of, successor
 from referee.tracking.foundation import Foundation
-from referee.tracking.spells import JOKER, is_plain, likeliest
+from referee.tracking.sliding import ON_PILE, SLIDE_SECONDS, made_way, may_have_become, was_mistaken
+from referee.tracking.spells import JOKER, READ, is_ace, is_plain, likeliest
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
-# Distances, in card widths. Two piles side by side are at least one apart.
-_ON_PILE = 0.8
+# Distances, in card widths.
 _SLOPPY = 1.1  # how far off the very card that a pile needs may land
 _GLIMPSE_ON_PILE = 0.6
 _SAME_CARD = 0.2
 
 _USELESS, _USELESS_GLIMPSE = 0.1, 0.3  # a reading less clear than this says nothing
-_SLIDE_SECONDS = 4.0
-_ONE_MOMENT, _ONE_PUSH = 2.0, 3.0  # seconds, and card widths
 _BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
 _MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
 _MAX_PILES = 128  # eight decks make 32; the rest is room for cards that are not foundations
@@ -52,12 +49,12 @@ class Lake:
 
     def forget_since(self, swept_at: float) -> None:
         """Cards that came and went after the sweep were only being sorted."""
-        self.piles = [pile for pile in self.piles if not (pile.departure and pile.born > swept_at + _SLIDE_SECONDS)]
+        self.piles = [pile for pile in self.piles if not (pile.departure and pile.born > swept_at + SLIDE_SECONDS)]
 
     def needs_a_look(self, pile: Foundation) -> bool:
         """A pile that may have slid away is checked at once."""
         newcomers = (other for other in self.piles if not (other.reported or other.bystander or other.departure))
-        return pile.unsettled or any(_may_have_become(pile, other) for other in newcomers)
+        return pile.unsettled or any(may_have_become(pile, other) for other in newcomers)
 
     def take(self, t: float, looks: Sequence[Look]) -> bool:
         """Returns whether anything of note changed."""
@@ -91,7 +88,7 @@ class Lake:
         return self._sort_out(t) or changed
 
     def _pile_under(self, t: float, seen: Seen, look: Look, tops: dict[Foundation, Seen]) -> Foundation | None:
-        if any(abs(seen.place - top.place) < _ON_PILE for top in tops.values()):
+        if any(abs(seen.place - top.place) < ON_PILE for top in tops.values()):
             return None  # found twice, or sticking out from beneath a clearer card
         card, plain = likeliest(seen.probabilities), is_plain(seen)
         for pile in sorted(
@@ -100,11 +97,11 @@ class Lake:
             distance = pile.distance(seen.place)
             if distance > _SLOPPY:
                 break
-            if distance < (_ON_PILE if plain else _GLIMPSE_ON_PILE) or (plain and card == _needed(pile)):
+            if distance < (ON_PILE if plain else _GLIMPSE_ON_PILE) or (plain and card == _needed(pile)):
                 if not (plain and self._replaces(t, pile, card, look)):
                     return pile
                 pile.depart(t)
-                if pile.bystander and not _is_ace(card):
+                if pile.bystander and not is_ace(card):
                     pile = self.add(None, seen.place, t)
                     pile.bystander = True
                     return pile
@@ -127,7 +124,7 @@ class Lake:
             shown = pile.opening.card if pile.opening else card
             return card != shown and (shown == JOKER or card != successor(shown))
         story = pile.story()
-        if not _is_ace(card) or story.base is None or story.top == card:
+        if not is_ace(card) or story.base is None or story.top == card:
             return False
         # It takes a hand to carry a finished pile off, and before that, one to lay a king that was never seen.
         since, lacking = max(look.disturbed, pile.seen_at), KING - rank_of(story.base)
@@ -137,29 +134,31 @@ class Lake:
         """Promotes newcomers to foundations, joins slid piles to their past, and drops what came to nothing."""
         before = [(pile.id, pile.departure) for pile in self.foundations]
         for pile in list(self.piles):
-            if (not pile.reported or t - pile.born < 2 * _SLIDE_SECONDS) and pile.opening and not pile.restored:
+            if (not pile.reported or t - pile.born < 2 * SLIDE_SECONDS) and _is_read(pile) and not pile.restored:
                 self._rejoin(pile)
         for pile in self.open:
             if pile.reported and (since := _begun_anew(pile)) is not None:
                 pile.cede(since, self.add(None, pile.place, since))
                 pile.depart(since)
         for pile in self.piles:
-            if not pile.reported and pile.opening:
+            if not pile.reported and _is_read(pile):
                 self._admit(t, pile)
         self._dismiss_false_start()
         self.piles = [pile for pile in self.piles if pile.reported or not pile.departure]
         return before != [(pile.id, pile.departure) for pile in self.foundations]
 
     def _rejoin(self, pile: Foundation) -> None:
-        pasts = [past for past in self.foundations if past.departure and _may_have_become(past, pile)]
+        pasts = [past for past in self.foundations if past.departure and may_have_become(past, pile)]
         if pasts:
             min(pasts, key=lambda past: abs(past.place - pile.place)).take_over(pile)
             self.piles.remove(pile)
-        elif pile.departure is None and (past := next((one for one in self.open if _made_way(one, pile)), None)):
-            since = past.story().stack[-1].until
-            past.cede(since, self.add(None, past.place, since))
-            past.take_over(pile)
-            self.piles.remove(pile)
+        elif pile.departure is None:
+            for past in self.open:
+                if (since := made_way(past, pile) or was_mistaken(past, pile)) is not None:
+                    past.cede(since, self.add(None, past.place, since))
+                    past.take_over(pile)
+                    self.piles.remove(pile)
+                    return
 
     def _admit(self, t: float, pile: Foundation) -> None:
         if pile.bystander:
@@ -167,7 +166,7 @@ class Lake:
                 pile.join_in_progress()
                 pile.reported = True
             return
-        pasts = [past for past in self.open if t - pile.born < _SLIDE_SECONDS and _may_have_become(past, pile)]
+        pasts = [past for past in self.open if t - pile.born < SLIDE_SECONDS and may_have_become(past, pile)]
         # Lone aces are often alike, and a new one accuses nobody: it waits only for one that a hand may have moved.
         if any(not pile.began_with_ace or self._visits.count(past.place, past.seen_at, pile.born) for past in pasts):
             return
@@ -191,8 +190,8 @@ class Lake:
             pile.reported, pile.bystander = False, True
 
 
-def _is_ace(card: str) -> bool:
-    return card != JOKER and rank_of(card) == ACE
+def _is_read(pile: Foundation) -> bool:
+    return pile.opening is not None and (pile.opening.confidence > READ or not pile.unsettled)
 
 
 def _needed(pile: Foundation) -> str | None:
@@ -208,41 +207,13 @@ def _built_on(pile: Foundation) -> bool:
     return any(successor(card) in cards[index + 1 :] for index, card in enumerate(cards))
 
 
-def _may_have_become(past: Foundation, pile: Foundation) -> bool:
-    """Whether `pile` may be `past` in a new place, or found again in its old one."""
-    if past is pile or not past.reported or not pile.opening or past.seen_at >= pile.born:
-        return False
-    in_place = past.distance(pile.opening.pose.place) < _ON_PILE
-    left = past.departure
-    if left and not in_place and pile.born - left.noticed > _SLIDE_SECONDS:
-        return False
-    story, card, pose = past.story(), pile.opening.card, pile.opening.pose
-    if story.base is None or (_is_ace(card) and abs(pose.place - past.place) > _ONE_PUSH):
-        return False
-    if left and left.turned_over and not in_place:  # or else the cloth it left bare only looks like a back
-        return card == story.top and pose.nudged_from(past.pose, within=_ONE_PUSH)
-    if card == JOKER:
-        return in_place or story.stack[-1].joker
-    missed = cards_between(story.base, card)
-    return card in (story.top, story.base) or (missed is not None and (in_place or not missed))
-
-
-def _made_way(past: Foundation, pile: Foundation) -> bool:
-    """Whether `past` was pushed aside to become `pile`, so that the foul on it is only a card put where it had been."""
-    stack = past.story().stack if past.reported and past.born < pile.born else ()
-    if len(stack) < 2 or stack[-1].kind != "foul" or not (before := stack[-2].spell) or not pile.opening:
-        return False
-    same_card = pile.opening.card == before.card and pile.opening.pose.nudged_from(before.pose, within=_ONE_PUSH)
-    return same_card and before.last < pile.born and abs(stack[-1].until - pile.born) < _ONE_MOMENT
-
-
 def _begun_anew(pile: Foundation) -> float | None:
     """When an ace came that seemed to lie on a king, if people have built on it: the finished pile had just gone."""
     stack = pile.story().stack
     if len(stack) < 3 or stack[-2].kind != "foul" or stack[-2].spell is None or stack[-1].kind != "legal":
         return None
     under, ace, two = (laid.card for laid in stack[-3:])
-    return stack[-2].spell.first if rank_of(under) == KING and _is_ace(ace) and two == successor(ace) else None
+    return stack[-2].spell.first if rank_of(under) == KING and is_ace(ace) and two == successor(ace) else None
 
 
 def _inside(place: complex, polygon: Sequence[complex]) -> bool:

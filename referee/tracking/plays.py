@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
-from referee.rules.cards import pretty
+from referee.rules.cards import pretty, rank_of
 from referee.rules.foundation import explain
 from referee.rules.house import HouseRules
 from referee.tracking.history import Laid, Story
@@ -38,7 +38,7 @@ def plays_of(deeds: list[Deed], story: Story, owners: Owners, view: View, rules:
             continue
         t = match.visit.arrived if match.visit else _guess_time(laid, [each.laid for each in laying[index:]], plays)
         t = round(max(min(t, laid.until), plays[-1].t if plays else 0.0), 3)
-        verdict, reason = _judge(laid, story, rules)
+        verdict, reason = _judge(laid, story, rules, by_a_hand=match.visit is not None)
         place = view.point_of(laid.place, t)
         withdrawn = laid.lifted is not None
         plays.append(
@@ -67,11 +67,20 @@ def _guess_time(laid: Laid, rest: list[Laid], before: list[Play]) -> float:
     return start + (laid.until - start) / (1 + sum(other.until == laid.until for other in rest))
 
 
-def _judge(laid: Laid, story: Story, rules: HouseRules) -> tuple[Verdict, str | None]:
+def _is_proven(foul: Laid, story: Story, by_a_hand: bool) -> bool:
+    if foul.contested or not (foul.spell and foul.spell.well_seen and foul.spell.confidence > _ACCUSING_CONFIDENCE):
+        return False
+    if foul.on is None:  # a card that nobody was seen to lay may top a pile that was pushed out from under an arm
+        return by_a_hand
+    ace = story.stack[0].spell if story.stack and foul.height == 1 else None
+    return not (ace and ace.plain_looks < 2 and rank_of(foul.card) == 2)  # one look can mistake an ace's suit
+
+
+def _judge(laid: Laid, story: Story, rules: HouseRules, by_a_hand: bool) -> tuple[Verdict, str | None]:
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        proven = spell and spell.well_seen and spell.confidence > _ACCUSING_CONFIDENCE and not laid.contested
+        proven = _is_proven(laid, story, by_a_hand)
         return ("illegal", fault) if proven else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"

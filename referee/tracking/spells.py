@@ -9,11 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from referee.arrays import Array
-from referee.rules.cards import DECK, is_red
+from referee.rules.cards import ACE, DECK, is_red, rank_of
 from referee.vision.watch.observations import Seen
 
 JOKER = "joker"
 READINGS = (*DECK, JOKER)
+READ = 0.75  # below this confidence, a spell may yet prove to be another card, or none
 _INDEX = {card: index for index, card in enumerate(READINGS)}
 
 # Costs are negative logarithms of odds. These say how dear it is to disbelieve a spell.
@@ -49,6 +50,10 @@ class Pose:
 def is_plain(seen: Seen) -> bool:
     """A whole card that no hand is near. Anything less is a glimpse."""
     return not seen.touched and seen.clear > 0.4
+
+
+def is_ace(reading: str) -> bool:
+    return reading != JOKER and rank_of(reading) == ACE
 
 
 def likeliest(probabilities: Array) -> str:

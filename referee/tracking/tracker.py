@@ -23,6 +23,7 @@ _REVISIT_AFTER = 1.0  # hands leave after a card is read, and have more to tell
 _HANDS_KEPT = 60  # frames
 _SWEEP_LEAD = 0.3
 _SWEEP_SUSPECTED = 4.0
+_PUSH_SHOWS_WITHIN = 1.5
 _BUMP_NOTICE = 5.0
 
 
@@ -199,9 +200,16 @@ class Tracker:
         assert self._chronicle
         told = self._chronicle.plays(self.now, {pile.id: story for pile, story in stories.items()})
         return {
-            pile: [self._spare_sweepers(play) if play.verdict == "illegal" else play for play in told[pile.id]]
+            pile: [self._once_certain(play) if play.verdict == "illegal" else play for play in told[pile.id]]
             for pile in stories
         }
+
+    def _once_certain(self, play: Play) -> Play:
+        """An ace may begin a pile just where another was pushed from, and that one takes a moment to turn up."""
+        if play.card[0] == "A" and not play.withdrawn and self.now < play.t + _PUSH_SHOWS_WITHIN:
+            self._revisit_at = min(self._revisit_at, play.t + _PUSH_SHOWS_WITHIN)
+            return replace(play, verdict="unsure", reason=f"the pile may have been moved, or else {play.reason}")
+        return self._spare_sweepers(play)
 
     def _spare_sweepers(self, play: Play) -> Play:
         """Gathering piles up puts any card on any other. While that may be under way, nobody is accused."""

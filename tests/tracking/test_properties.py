@@ -14,10 +14,18 @@ from tests.tracking.streams import Faults, follow, reading
 from tests.tracking.table_top import WIDTH, TableTop
 
 LEGAL = Mishaps(foul=0, take_back=0, bump=0)
-QUICK_PLAYS = [  # a card covered at once, by a hand that is barely traced
+HARD_ROUNDS = [
+    # A card covered at once, by a hand that is barely traced.
     (260, 8, "gathered", Faults(0.250536177368031, 0, 0, 0.025048890846830693, 0.4170016598490738)),
     (5292, 3, "gathered", Faults(0.07, 0.28, 0.14, 0.05, 0.38)),
     (2500, 4, "none", Faults(0.19, 0.21, 0.1, 0.01, 0.45)),
+    (2371, 8, "gathered", Faults(0.3, 0.15, 0.12, 0.02, 0.08)),  # an ace laid just where a pile was pushed from
+    (6492, 6, "none", Faults(0.21, 0.03, 0.08, 0.02, 0.02)),  # a new card misread as the one beneath it
+    (6072, 5, "gathered", Faults(0.02, 0.35, 0.11, 0.03, 0.08)),  # a pile missed, and its twin begun far away
+    (3546, 2, "gathered", Faults(0.06, 0.1, 0.14, 0.05, 0.5)),  # the first ace misread
+    (8906, 6, "gathered", Faults(0.29, 0.39, 0.12, 0.04, 0.21)),  # built on twice and pushed aside, all unseen
+    (4264, 8, "none", Faults(0.26, 0.22, 0.15, 0.07, 0.33)),  # first seen when three cards high, and pushed
+    (6389, 3, "none", Faults(0.14, 0.05, 0.09, 0.02, 0.29)),  # an ace's one look gives the wrong suit
 ]
 
 
@@ -28,7 +36,7 @@ def damaged_round(rng):
 
 # Hypothesis would draw other rounds whenever another module had been imported.
 @pytest.mark.parametrize(
-    ("seed", "players", "ending", "faults"), QUICK_PLAYS + [damaged_round(Random(n)) for n in range(30)]
+    ("seed", "players", "ending", "faults"), HARD_ROUNDS + [damaged_round(Random(n)) for n in range(30)]
 )
 def test_a_legal_round_never_shows_a_foul(seed, players, ending, faults):
     reports, truth = follow(RoundSettings(seed, players, 15, ending, mishaps=LEGAL), faults)

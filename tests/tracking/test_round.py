@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from referee.vision.watch.observations import Look, Shift
+from tests.tracking.streams import reading
 from tests.tracking.table_top import WIDTH, A, B, C, D, TableTop
 
 SPADES = "AS 2S 3S 4S 5S 6S 7S 8S 9S 10S JS QS KS"
@@ -257,3 +258,34 @@ def test_a_restart_while_counting_changes_nothing(table):
         table.piles,
         table.report.ended,
     )
+
+
+def test_a_stray_copy_of_a_pushed_piles_top_card_does_not_take_its_place(table):
+    table.play("3S 4S", C)
+    pushed = [replace(seen, place=seen.place + 1.5j * WIDTH) for seen in table.stacks[C]]
+    table.take(C, count=4)
+    table.play("4S", A + 4j, by="West")
+    table.hide(C + 1.5j)
+    table.stacks[C + 1.5j] = pushed
+    table.watch(6)
+    table.play("5S", C + 1.5j)
+    assert table.piles[2:] == ["AS 2S 3S 4S 5S", "4S"]
+    assert [(play.card, play.player) for play in table.plays("illegal")] == [("4S", "West")]
+
+
+def test_a_doubtful_shape_that_comes_and_goes_is_no_pile(table):
+    table.put("AC", D, reading("AC", 0.55, "8C"))
+    table.watch(2)
+    table.take(D)
+    assert (table.piles, len(table.plays())) == (["AS 2S", "AH 2H", "AS 2S"], 6)
+
+
+def test_a_card_just_read_under_a_hand_is_waited_for(table):
+    table.hide(A, showing="3S")
+    covered, table.stacks[A] = table.stacks[A], []
+    table.watch(6)
+    assert table.report.piles[0].state == "open"
+    table.stacks[A] = covered
+    table.put("3S", A)
+    table.watch()
+    assert table.piles[0] == "AS 2S 3S"

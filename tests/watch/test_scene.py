@@ -120,3 +120,16 @@ def test_a_resting_arm_is_reported_as_hiding_and_leaves_no_ghost(camera):
     assert watch.hidden == {1}
     assert camera.shoot() == {}
     assert not camera.scene.resting.any()
+
+
+def test_a_hand_is_traced_on_wood_of_nearly_its_own_colour():
+    wood = np.full((135, 240, 3), (222, 180, 135), np.uint8)
+    scene, picture = Scene(wood, 0), wood.copy()
+    for frame in range(1, 61):  # for so long, nothing has moved
+        scene.update(wood, frame / 15)
+    cv2.line(picture, (120, 135), (120, 50), (224, 178, 148), CARD)
+    cv2.line(picture, (120, 135), (120, 80), SLEEVES["West"], CARD)
+    for frame in range(61, 66):
+        scene.update(picture, frame / 15)
+    (hand,) = ArmTracer(SEATS, (135, 240)).trace(scene, CARD)
+    assert abs(hand.place - (120 + 50j)) < 0.6 * CARD

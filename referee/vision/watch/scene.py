@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from referee.arrays import Array, Image
-from referee.vision.watch import light, motion
+from referee.vision.watch import light, motion, skin
 from referee.vision.watch.observations import Shift
 
 # Differences, in the steps of light.logarithm.
@@ -47,6 +47,7 @@ class Scene:
         self._previous = self._table.copy()
         self._beneath = self._table.copy()
         self._landmarks = motion.Landmarks()
+        self._skin = skin.SkinFinder()
         self._paper: Array | None = None
 
     @property
@@ -79,12 +80,16 @@ class Scene:
             )
             faint, solid = _compare(now, self._table)
         self.moving = _distance(now, self._previous) > _TINT
-        self.moved_at[self.moving] = t
-        self._previous = now
         uncovered = self._uncover(now, solid)
-        faint, self.solid = faint & ~uncovered, solid & ~uncovered
+        self.settled = uncovered & solid
+        faint, solid = faint & ~uncovered, solid & ~uncovered
+        if (hands := self._skin.find(now, self._table, t, bumped=shift is not None)) is not None:
+            hands &= ~solid
+            self.moving |= hands & ~self.solid  # only just come
+            faint, solid = faint | hands, solid | hands
+        self.moved_at[self.moving] = t
+        self._previous, self.solid = now, solid
         self._sort_patches(now, faint)
-        self.settled |= uncovered & solid
         for mask, seconds in ((~faint, 0.4), (faint & ~solid, 2.5)):
             for plane, remembered in zip(now, self._table, strict=True):
                 cv2.accumulateWeighted(plane, remembered, min(1.0, elapsed / seconds), mask.view(np.uint8))
@@ -134,7 +139,7 @@ class Scene:
         leaving = np.zeros(count, bool)
         leaving[self.labels[self.solid & (stillness < _SETTLES_AT_EDGE / 2)]] = True
         absorbed &= ~(leaving & at_edge).take(self.labels) | (stillness >= _ARM_RESTS)
-        self.settled = absorbed & ~in_arm
+        self.settled |= absorbed & ~in_arm
         if absorbed.any():
             rests = absorbed & in_arm
             _copy(self._table, self._beneath, absorbed & ~(rests & self.resting))

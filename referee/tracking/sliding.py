@@ -1,0 +1,59 @@
+"""Whether a pile that has just turned up is an old one, pushed to a new place. Distances are in card widths."""
+
+from itertools import pairwise
+
+from referee.rules.foundation import cards_between
+from referee.tracking.foundation import Foundation
+from referee.tracking.spells import JOKER, READ, Spell, is_ace
+
+ON_PILE = 0.8  # two piles side by side are at least one apart
+SLIDE_SECONDS = 4.0
+_ONE_MOMENT = 2.0  # seconds
+_ONE_PUSH = 3.0
+
+
+def may_have_become(past: Foundation, pile: Foundation) -> bool:
+    """Whether `pile` may be `past` in a new place, or found again in its old one."""
+    if past is pile or not past.reported or not pile.opening or past.seen_at >= pile.born:
+        return False
+    in_place = past.distance(pile.opening.pose.place) < ON_PILE
+    left = past.departure
+    if left and not in_place and pile.born - left.noticed > SLIDE_SECONDS:
+        return False
+    story, card, pose = past.story(), pile.opening.card, pile.opening.pose
+    may_be_new = is_ace(card) or (pile.began_with_ace and not pose.aligned_with(past.pose))
+    if story.base is None or (may_be_new and abs(pose.place - past.place) > _ONE_PUSH):
+        return False
+    if left and left.turned_over and not in_place:  # or else the cloth it left bare only looks like a back
+        return card == story.top and pose.nudged_from(past.pose, within=_ONE_PUSH)
+    if card == JOKER:
+        return in_place or story.stack[-1].joker
+    missed = cards_between(story.base, card)
+    if missed and not in_place:  # built on and pushed aside, all under the same arms
+        return len(missed) <= 2 and abs(pose.place - past.place) < _ONE_PUSH and pile.opening.confidence > READ
+    return card in (story.top, story.base) or missed is not None
+
+
+def made_way(past: Foundation, pile: Foundation) -> float | None:
+    """When a foul came to `past`, if that was pushed aside to become `pile`, and the card only put where it had been."""
+    stack = past.story().stack if past.reported and past.born < pile.born else ()
+    if len(stack) < 2 or stack[-1].kind != "foul" or not (before := stack[-2].spell) or not _pushed_on(before, pile):
+        return None
+    return stack[-1].until if abs(stack[-1].until - pile.born) < _ONE_MOMENT else None
+
+
+def was_mistaken(past: Foundation, pile: Foundation) -> float | None:
+    """When another deck's copy of its top card was taken for `past`, if it was really pushed on to become `pile`."""
+    plain = [spell for spell in past.spells[-6:] if spell.plain_looks] if past.reported else []
+    for before, copy in pairwise(plain):
+        jumped = copy.slid and not copy.pose.nudged_from(before.pose, within=_ONE_PUSH)
+        if jumped and 0 <= pile.born - copy.first < SLIDE_SECONDS and _pushed_on(before, pile):
+            return copy.first
+    return None
+
+
+def _pushed_on(top: Spell, pile: Foundation) -> bool:
+    first = pile.opening
+    if first is None or top.last >= pile.born:
+        return False
+    return first.card == top.card and first.pose.nudged_from(top.pose, within=_ONE_PUSH)
