@@ -19,6 +19,7 @@ class ModelName(StrEnum):
     reader = "reader"
     counter = "counter"
     inspector = "inspector"
+    arbiter = "arbiter"
 
 
 def train(
@@ -32,7 +33,7 @@ def train(
     device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1 or mps.")] = "cpu",
     threads: Annotated[int, typer.Option(min=1, help="Processor threads for PyTorch.")] = 1,
 ) -> None:
-    """Train the detector, the reader, the back counter and the inspector. Stop any time: the same command resumes."""
+    """Train the models that read faces and count backs. Stop any time: the same command resumes."""
     from referee.training.art.folder import Artwork
     from referee.training.recipe import Recipe, find_fonts, load_recipe
     from referee.training.stock import gather_stock
@@ -41,7 +42,8 @@ def train(
     artwork = Artwork(art, plan.leave_out)
     if not all(map(find_spec, ("torch", "ultralytics", "onnx", "onnxslim"))):
         raise RefereeError('training needs the train extra: pip install ".[train]"')
-    from referee.training.nets import loop
+    from referee.training.nets import arbitration, loop
+    from referee.training.trials import gather_trials
 
     fonts = find_fonts(plan.fonts)
     note(f"Drawing {plan.drawn_styles} deck styles, with {len(fonts)} of the recipe's {len(plan.fonts)} fonts.")
@@ -52,8 +54,11 @@ def train(
     for name in map(str, model or ModelName):
         run = loop.Run(name, minutes or plan.minutes(name), out / "work" / f"{name}.pt", seed, device, threads)
         with progress_bar(name) as show:
-            network = loop.train(run, loop.tiles_for(name, stock, mined), show)
-        loop.export(network, out / f"{name}.onnx")
+            if name == ModelName.arbiter:
+                trials = gather_trials(stock, fonts, out / "work" / "trials", run.minutes, seed, show)
+                arbitration.export_arbiter(arbitration.fit_arbiter(trials, seed), out / f"{name}.onnx")
+            else:
+                loop.export(loop.train(run, loop.tiles_for(name, stock, mined), show), out / f"{name}.onnx")
         note(f"Wrote {out / name}.onnx. Set REFEREE_MODELS={out} to use it.")
 
 

@@ -35,7 +35,7 @@ def may_have_become(past: Foundation, pile: Foundation) -> bool:
 
 
 def made_way(past: Foundation, pile: Foundation) -> float | None:
-    """When a foul came to `past`, if that was pushed aside to become `pile`, and the card only put where it had been."""
+    """When a foul came to `past`, if that was pushed aside to become `pile`, and the card put where it had been."""
     stack = past.story().stack if past.reported and past.born < pile.born else ()
     if len(stack) < 2 or stack[-1].kind != "foul" or not (before := stack[-2].spell) or not _pushed_on(before, pile):
         return None

@@ -1,9 +1,11 @@
 """How cards come to lie. Each gives (x, y, angle) rows in card widths, bottom card first, about the origin."""
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from referee.arrays import Array
+from referee.vision import geometry
 
 
 def heap(rng: Generator, count: int) -> Array:
@@ -46,3 +48,21 @@ def grid(rng: Generator, columns: int, rows: int) -> Array:
     places = np.array([(x * (1 + gap), y * (1.42 + gap)) for x in range(columns) for y in range(rows)])
     turned = (places - places.mean(0)) @ np.array([(np.cos(angle), np.sin(angle)), (-np.sin(angle), np.cos(angle))])
     return rng.normal(np.column_stack([turned, np.full(len(places), angle)]), 0.02)
+
+
+def find_room(
+    rng: Generator, taken: Array, places: Array, width: float, aspect: float = geometry.ASPECT
+) -> list[Array]:
+    """Spreads may touch, but don't lie on each other. `taken` marks the picture at a quarter of its size."""
+    shape = np.array([geometry.card_corners((x * width, y * width), width, angle, aspect) for x, y, angle in places])
+    size = 4 * np.array(taken.shape[::-1])
+    for _ in range(60):
+        outlines = shape + rng.random(2) * size
+        if outlines.min() > 8 and (outlines.max((0, 1)) < size - 8).all():
+            covers = np.zeros_like(taken)
+            for corners in outlines:
+                cv2.fillConvexPoly(covers, (corners / 4).astype(np.int32), 1)
+            if not (covers & taken).any():
+                taken |= covers
+                return list(outlines)
+    return []

@@ -61,7 +61,7 @@ def spread_round(
     while waiting:
         picture, taken = cloth.copy(), np.zeros((SIZE_WH[1] // 4, SIZE_WH[0] // 4), np.uint8)
         for pile in list(waiting):
-            if outlines := _find_room(rng, taken, layouts.ribbon(rng, len(pile), steps, straying=0.5), width):
+            if outlines := layouts.find_room(rng, taken, layouts.ribbon(rng, len(pile), steps, straying=0.5), width):
                 waiting.remove(pile)
                 for name, corners in zip(reversed(pile), outlines, strict=True):
                     paint.lay(picture, sprites[name], corners, shadow)
@@ -75,25 +75,8 @@ def _lay_distractions(picture: Image, rng: Generator, taken: Array, width: float
     face = paint.cut_card(DeckStyle(seed).face(str(rng.choice(CARDS))), width * 1.3)
     for sprite, across in ((face, 1.0), draw_clutter(seed)):
         place, aspect = np.array([[0, 0, rng.uniform(0, 7)]]), sprite.shape[0] / sprite.shape[1]
-        for corners in _find_room(rng, taken, place, width * across, aspect):
+        for corners in layouts.find_room(rng, taken, place, width * across, aspect):
             paint.lay(picture, sprite, corners, shadow)
-
-
-def _find_room(
-    rng: Generator, taken: Array, places: Array, width: float, aspect: float = geometry.ASPECT
-) -> list[Array]:
-    """Spreads may touch, but don't lie on each other."""
-    shape = np.array([geometry.card_corners((x * width, y * width), width, angle, aspect) for x, y, angle in places])
-    for _ in range(60):
-        outlines = shape + rng.random(2) * SIZE_WH
-        if outlines.min() > 8 and (outlines.max((0, 1)) < np.subtract(SIZE_WH, 8)).all():
-            covers = np.zeros_like(taken)
-            for corners in outlines:
-                cv2.fillConvexPoly(covers, (corners / 4).astype(np.int32), 1)
-            if not (covers & taken).any():
-                taken |= covers
-                return list(outlines)
-    return []
 
 
 def _lamp(rng: Generator) -> Array:

@@ -98,7 +98,7 @@ def gather_stock(artwork: Artwork | None, fonts: tuple[Path, ...], variety: int,
         drawn_backs=drawn("backs", variety * 6, lambda seed: _kept(draw_back(seed, fonts=fonts))),
         tables=tables * 6 + drawn("tables", variety // 2 + 1, lambda seed: draw_table(seed, (480, 480))),
         hands=[_hand_sized(draw_hand(seed)) for seed in range(8)] + hands,
-        clutter=[draw_clutter(seed) for seed in range(variety // 2 + 1)],
+        clutter=[draw_clutter(seed) for seed in range(variety * 2)],
     )
 
 

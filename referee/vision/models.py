@@ -30,7 +30,10 @@ class Model:
 
     def __call__(self, pictures: Array) -> list[Array]:
         """Takes (pictures, height, width, 3) uint8."""
-        return list(self._session.run(None, {"pixels": as_pixels(pictures)}))
+        return self.run({"pixels": as_pixels(pictures)})
+
+    def run(self, inputs: dict[str, Array]) -> list[Array]:
+        return list(self._session.run(None, inputs))
 
 
 @cache

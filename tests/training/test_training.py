@@ -1,4 +1,5 @@
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from referee.training.tiles.counter import counter_tile
 from referee.training.tiles.detector import detector_tile
 from referee.training.tiles.inspector import inspector_tiles
 from referee.training.tiles.reader import reader_tile
+from referee.training.trials import gather_trials, holdings
 from referee.vision import geometry
+from referee.vision.backs.arbiter import MORE, NO_CARD, ONE_CARD, PART
 from referee.vision.models import Model, load_model, sigmoid, softmax
 
 
@@ -102,3 +105,47 @@ def test_training_resumes_and_exports(model, stock, tmp_path):
         [output.shape for output in one(picture)] for one in (Model(tmp_path / "model.onnx", 1), load_model(model))
     ]
     assert shapes[0] == shapes[1]
+
+
+def test_a_claim_is_marked_by_what_it_holds():
+    cards = np.repeat([[1, 2, 0]], 10, 1).repeat(10, 0)
+    claims = [
+        SimpleNamespace(cells=np.mgrid[left:right, :10].reshape(2, -1).T)
+        for left, right in ((0, 11), (0, 4), (2, 18), (18, 30))
+    ]
+    assert holdings(claims, cards).tolist() == [ONE_CARD, PART, MORE, NO_CARD]
+
+
+@pytest.fixture(scope="module")
+def trials(stock, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trials")
+    return [gather_trials(stock, (), folder, 0.0001, seed, lambda *_: None)[0] for seed in (0, 1, 0)]
+
+
+def test_the_bundled_arbiter_agrees_with_trials_and_they_are_held_once(trials):
+    said = np.concatenate([load_model("arbiter").run(vars(one.case))[0].argmax(1) for one in trials])
+    assert np.mean(said == np.concatenate([one.holdings for one in trials])) > 0.75
+    assert np.array_equal(trials[0].case.facts, trials[2].case.facts)
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
+def test_an_arbiter_learns_and_exports(trials, tmp_path):
+    from referee.training.nets.arbitration import export_arbiter, fit_arbiter
+
+    export_arbiter(fit_arbiter(trials), tmp_path / "arbiter.onnx")
+    (chances,) = Model(tmp_path / "arbiter.onnx", 1).run(vars(trials[1].case))
+    assert chances.sum(1) == pytest.approx(1, abs=1e-4)
+    assert chances[np.arange(len(chances)), trials[1].holdings].mean() > 0.5
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
+def test_hard_tiles_come_round_more_often_than_easy_ones():
+    import torch
+
+    from referee.training.nets.repeats import HardestOften
+
+    repeats, rng = HardestOften(lambda batch, _: batch), np.random.default_rng(0)
+    is_hard = torch.arange(10) == 0
+    for _ in range(50):
+        repeats.add({"image": is_hard.float()[None], "hardness": is_hard.float()})
+    assert np.mean([repeats.draw(rng)["image"].mean() for _ in range(5)]) > 0.6

@@ -49,6 +49,16 @@ def test_a_back_is_enrolled_with_or_without_table(shown):
     assert difference(enrol(shown(DECKS["B"])), Back(DECKS["B"], 1.4)) < 0.12
 
 
+def test_a_medallion_on_a_dark_back_on_a_dark_table_is_not_taken_for_the_card():
+    art = np.full((252, 180, 3), (16, 22, 34), np.uint8)
+    for x, y in np.ndindex(4, 5):
+        cv2.circle(art, (14 + 50 * x, 24 + 50 * y), 13, (205, 175, 140), -1, cv2.LINE_AA)
+    art[72:180, 52:128] = (205, 175, 140)
+    image = np.full((256, 256, 3), (42, 36, 28), np.uint8)
+    lay(image, cut_card(art, 130), geometry.card_corners((128, 128), 105, 0.2), Shadow())
+    assert difference(enrol(image), Back(art, 1.4)) < 0.25
+
+
 def test_a_face_or_a_bare_table_is_not_enrolled():
     with pytest.raises(NoBack, match="face up"):
         enrol(lone(face("8C")))

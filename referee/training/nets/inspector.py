@@ -1,6 +1,7 @@
 """Looks closely at one supposed card beside the enrolled back, and draws what shows of the card under a spot."""
 
 import torch
+from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
@@ -85,15 +86,23 @@ class Inspector(nn.Module):
         return functional.pixel_shuffle(maps, 2), *self.head(summary).split([4, 3], 1)
 
     @staticmethod
-    def turned(batch: Batch) -> Batch:
-        """Mirrored left to right."""
-        image = batch["image"].flip(-1)
-        image[..., -2, :, :] = 256 - image[..., -2, :, :]
-        place = batch["place"] * batch["place"].new_tensor([-1, 1, -1, 1, 1])
-        return batch | {"image": image, "maps": batch["maps"].flip(-1), "place": place}
+    def varied(batch: Batch, rng: Generator) -> Batch:
+        """Mirrored one way or both, with the colours shuffled."""
+        colours = rng.permutation(3)
+        image, maps, place = (
+            batch["image"][..., [*colours, *colours + 3, 6, 7, 8, 9], :, :],
+            batch["maps"],
+            batch["place"],
+        )
+        for axis in ((0,), (1,), (0, 1))[rng.integers(3)]:
+            image, maps, place = image.flip(-1 - axis), maps.flip(-1 - axis), place.clone()
+            image[..., axis - 2, :, :] = 256 - image[..., axis - 2, :, :]
+            place[..., [axis, 2]] *= -1
+        return batch | {"image": image, "maps": maps, "place": place}
 
-    def losses(self, batch: Batch) -> Losses:
-        batch = {name: values.flatten(0, 1) for name, values in batch.items()}
+    def losses(self, scenes: Batch) -> Losses:
+        """It also marks each tile's "hardness" in the batch."""
+        batch = {name: values.flatten(0, 1) for name, values in scenes.items()}
         maps, place, verdicts = self(batch["image"])
         surprise = functional.binary_cross_entropy_with_logits
         own, truth, is_back = torch.sigmoid(maps[:, 0]), batch["maps"][:, 0], batch["place"][:, 4]
@@ -103,6 +112,9 @@ class Inspector(nn.Module):
         each_map = surprise(maps, batch["maps"], reduction="none").mean((2, 3))
         moved = functional.smooth_l1_loss(place[:, :3], batch["place"][:, :3], reduction="none", beta=0.1).sum(1)
         crosswise = surprise(place[:, 3], batch["place"][:, 3], reduction="none")
+        said = torch.sigmoid(verdicts.detach())
+        misdrawn = ((0.87 - overlap) * 4).clamp(0, 1) * is_back * (0.5 + said[:, 2])
+        scenes["hardness"] = misdrawn + 1.5 * (said[:, 0] - is_back).abs() + 0.4 * (said[:, 1] - batch["matches"]).abs()
         return {
             "own": 12 * each_map[:, 0].mean(),
             "back": 2 * each_map[:, 1].mean(),

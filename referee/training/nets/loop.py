@@ -1,8 +1,6 @@
 """Trains one network for a number of minutes, in a way that can be stopped and resumed."""
 
 import time
-import warnings
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,8 +18,10 @@ from referee.training.nets.counter import Counter
 from referee.training.nets.detector import Detector
 from referee.training.nets.inspector import Inspector
 from referee.training.nets.layers import Batch
+from referee.training.nets.onnx_file import write_onnx
 from referee.training.nets.optimiser import optimisers
 from referee.training.nets.reader import Reader
+from referee.training.nets.repeats import EachOnce, HardestOften
 from referee.training.stock import Stock
 
 NETWORKS: dict[str, type[Detector | Reader | Counter | Inspector]] = {
@@ -31,7 +31,6 @@ NETWORKS: dict[str, type[Detector | Reader | Counter | Inspector]] = {
     "inspector": Inspector,
 }
 _SAVE_EVERY_S = 60
-_WAIT_STEPS = 40
 _PHOTOGRAPHED_SHARE = 0.1
 
 Tiles = Callable[[Generator], dict[str, Array]]
@@ -72,20 +71,19 @@ def train(run: Run, tiles: Tiles, report: Callable[[float, str], None]) -> nn.Mo
     step, spent = _resume(run, network, steppers)
     budget, saved_at, first_step = run.minutes * 60, spent, step
     averages: dict[str, float] = {}
-    waiting: deque[Batch] = deque()
+    repeats = HardestOften(network.varied) if isinstance(network, Inspector) else EachOnce(network.turned)
     while spent < budget:
         began = time.monotonic()
         for stepper, rate in zip(steppers, full_rates, strict=True):
             stepper.param_groups[0]["lr"] = rate * min(
                 (step - first_step + 1) / 40, 1, (1 - spent / budget) / 0.6 + 0.01
             )
-        # Painting tiles takes nearly as long as learning from them, so each comes round once more, turned.
-        if step % 2 and len(waiting) > _WAIT_STEPS:
-            batch = network.turned(waiting.popleft())
-        else:
-            rng = np.random.default_rng([run.seed, step])
-            waiting.append(batch := _batch([tiles(rng) for _ in range(network.batch_size)], run.device))
+        rng = np.random.default_rng([run.seed, step])
+        repeated = repeats.draw(rng) if step % 2 else None
+        batch = repeated or _batch([tiles(rng) for _ in range(network.batch_size)], run.device)
         losses = network.losses(batch)
+        if not repeated:
+            repeats.add(batch)
         network.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         for stepper in steppers:
@@ -106,26 +104,9 @@ def train(run: Run, tiles: Tiles, report: Callable[[float, str], None]) -> nn.Mo
 
 def export(network: nn.Module, file: Path) -> None:
     """Writes ONNX that takes RGB values from 0 to 255, as (pictures, 3, height, width) floats."""
-    import onnx
-    import onnxslim
-
     width, height = network.example_wh
     free = {0: "pictures", 2: "height", 3: "width"} if network.any_size else {0: "pictures"}
-    file.parent.mkdir(parents=True, exist_ok=True)
-    part = file.with_suffix(".part")
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            network.cpu().eval(),
-            (torch.zeros(2, network.channels, height, width),),
-            part,
-            input_names=["pixels"],
-            output_names=list(network.outputs),
-            dynamic_axes={"pixels": free},
-            opset_version=17,
-            dynamo=False,
-        )
-    onnx.save(onnxslim.slim(onnx.load(part, format="protobuf")), part, format="protobuf")
-    part.replace(file)
+    write_onnx(network, (torch.zeros(2, network.channels, height, width),), {"pixels": free}, network.outputs, file)
 
 
 def _resume(run: Run, network: nn.Module, steppers: list[torch.optim.Optimizer]) -> tuple[int, float]:

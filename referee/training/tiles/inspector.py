@@ -11,7 +11,16 @@ from referee.training.scene import Scene
 from referee.training.stock import Stock, pick
 from referee.training.tiles.counter import any_spread, is_borderless, lay_spread
 from referee.vision import geometry
-from referee.vision.backs.close_up import CARD_WH, CROP_WH, IN_CROP, PLACE_UNIT, between_pixels, close_up, to_crop
+from referee.vision.backs.close_up import (
+    CARD_WH,
+    CROP_WH,
+    IN_CROP,
+    NO_BACK,
+    PLACE_UNIT,
+    between_pixels,
+    close_up,
+    to_crop,
+)
 from referee.vision.backs.spreads import within
 
 PER_SCENE = 6
@@ -22,9 +31,10 @@ _WHOLE = geometry.UNIT_SQUARE + 0.5
 
 def inspector_tiles(stock: Stock, rng: Generator) -> dict[str, Array]:
     """Several from one scene, which takes far longer to paint than to cut."""
-    scene, decks = _scene(stock, rng)
+    enrolling = rng.random() < 0.09
+    scene, decks = _scene(stock, rng, enrolling)
     picture = camera.lens(camera.light(scene.image, rng, darkest=0.5), rng, 0.95, 0.75)
-    enrolled = {id(deck): _enrolled(deck, rng) for deck in decks}
+    enrolled = {id(deck): photographed(deck, rng) for deck in decks}
     showing = np.array([0, *scene.showing()])
     is_back = np.array([False, *(card.is_back for card in scene.cards)])
     margin = round(scene.card_width * 0.35)
@@ -39,27 +49,32 @@ def inspector_tiles(stock: Stock, rng: Generator) -> dict[str, Array]:
             among = spots[under == rng.choice(np.flatnonzero(wanted))]
         else:
             things = ~is_back[under] & ((under > 0) | scene.cluttered[spots[:, 0], spots[:, 1]])
-            among = spots[things if things.any() and rng.random() < 0.4 else ~is_back[under] | is_back[under].all()]
+            among = spots[things if things.any() and rng.random() < 0.55 else ~is_back[under] | is_back[under].all()]
         row, column = among[rng.integers(len(among))]
         spot, label = np.array([column, row]) + 0.5, int(scene.owners[row, column])
-        corners, back, matches = _guess(scene, rng, enrolled, spot, label if is_back[label] else 0)
+        if enrolling:
+            corners = _boxed(scene.cards[0].corners, rng)
+            spot, back, matches = corners.mean(0), NO_BACK, False
+            label = int(scene.owners[*spot.astype(int).clip(0, len(picture) - 1)[::-1]])
+        else:
+            corners, back, matches = _guess(scene, rng, enrolled, spot, label if is_back[label] else 0)
         tile = {"image": close_up(picture, corners, back, spot), "matches": np.array(matches, np.float32)}
         tiles.append(tile | _targets(scene, corners, label, is_back, showing))
     return {name: np.stack([tile[name] for tile in tiles]) for name in tiles[0]}
 
 
-def _scene(stock: Stock, rng: Generator) -> tuple[Scene, list[Image]]:
+def _scene(stock: Stock, rng: Generator, enrolling: bool) -> tuple[Scene, list[Image]]:
     width = rng.uniform(64, 80) if rng.random() < 0.85 else rng.uniform(44, 64)
     side = round(width * 3.7)
     scene = Scene(stock, rng, (side, side), width, tilt=rng.uniform(0, 0.4) if rng.random() < 0.15 else 0)
     if rng.random() < 0.35:
-        _print_on_cloth(scene, rng)
+        print_on_cloth(scene, rng)
     if rng.random() < 0.1:
         scene.image[:] = cv2.convertScaleAbs(scene.image, alpha=rng.uniform(0.05, 0.3))
-    if rng.random() < 0.35:
+    if rng.random() < 0.4 and not enrolling:
         scene.lay_clutter()
     decks = [stock.back(rng) for _ in range(rng.choice([1, 2, 3], p=[0.45, 0.35, 0.2]))]
-    if rng.random() < 0.6:
+    if rng.random() < 0.6 and not enrolling:
         decks = [
             next((one for one in (deck, stock.back(rng), stock.back(rng)) if is_borderless(one)), deck)
             for deck in decks
@@ -70,7 +85,10 @@ def _scene(stock: Stock, rng: Generator) -> tuple[Scene, list[Image]]:
         scene.image[:] = cv2.add(
             scene.image, np.subtract(cv2.mean(decks[0]), cv2.mean(scene.image)) * rng.uniform(0.7, 1)
         )
-    seamless = rng.random() < 0.3 and all(map(_has_a_pattern, decks))
+    if enrolling:
+        scene.lay_card(decks[0], scene.place(0, 0, rng.uniform(0, 7)), True)
+        return scene, decks
+    seamless = rng.random() < 0.3 and all(map(has_a_pattern, decks))
     if seamless:  # new cards lie so flat that only their pattern shows where one ends
         scene.shadow = paint.Shadow(rng.uniform(0, 0.1), rng.normal(0, 0.4), rng.normal(0, 0.4), 0.5)
         scene.rim, scene.unevenness = rng.normal(0, 0.05), 0.006
@@ -113,9 +131,9 @@ def _in_step(back: Image, aspect: float, rng: Generator) -> Array | None:
     return rng.normal(places, slop)
 
 
-def _print_on_cloth(scene: Scene, rng: Generator) -> None:
+def print_on_cloth(scene: Scene, rng: Generator) -> None:
     """Seams, checks and large figures, whose straight edges are a card's length apart."""
-    side = len(scene.image)
+    side = int(scene.size.max())
     mask: Array = np.zeros((side, side), np.uint8)
     if rng.random() < 0.35:
         small = round(side / rng.uniform(1, 4))
@@ -130,15 +148,15 @@ def _print_on_cloth(scene: Scene, rng: Generator) -> None:
                 start, end = np.round([middle - side * along, middle + side * along]).astype(int).tolist()
                 cv2.line(lines, start, end, 255, thickness, cv2.LINE_AA)
             mask = cv2.absdiff(mask, lines)
-    strength = cv2.convertScaleAbs(mask, alpha=rng.uniform(0.15, 0.9))
+    strength = cv2.convertScaleAbs(mask[: scene.size[1], : scene.size[0]], alpha=rng.uniform(0.15, 0.9))
     scene.image[:] = ornament.inked(scene.image, strength, ornament.colour(rng, (30, 255), (0, 200)))
 
 
-def _has_a_pattern(back: Image) -> bool:
+def has_a_pattern(back: Image) -> bool:
     return bool(cv2.meanStdDev(cv2.resize(back[16:-16, 16:-16], (32, 48), interpolation=cv2.INTER_AREA))[1].max() > 12)
 
 
-def _enrolled(back: Image, rng: Generator) -> Image:
+def photographed(back: Image, rng: Generator) -> Image:
     """The back as another photograph of it comes out."""
     width = round(rng.uniform(70, 100))
     photo = cv2.resize(back, (width, round(width * 1.4)), interpolation=cv2.INTER_AREA)
@@ -174,17 +192,24 @@ def _guess(
     else:
         if kind < 0.79:  # in the right place, but upside down or another deck's
             corners = _astray(card.corners, rng, 0.02)
-            back = _enrolled(scene.stock.back(rng), rng) if rng.random() < 0.6 else any_back
+            back = photographed(scene.stock.back(rng), rng) if rng.random() < 0.6 else any_back
         else:
             corners = _holding(_astray(card.corners, rng, rng.choice([0.07, 0.2, 0.5]), crosswise=0.15), spot)
         printed_at = corners = np.roll(corners, 2 * rng.integers(2), axis=0)
-    near_enough = scene.card_width * (0.04 if _has_a_pattern(card.art) else 0.07)
+    near_enough = scene.card_width * (0.04 if has_a_pattern(card.art) else 0.07)
     alike_turned = cv2.absdiff(card.art, card.art[::-1, ::-1].copy()).mean() < 4
     matches = back is enrolled[id(card.art)] and any(
         np.abs(corners - true).max() < 0.11 * scene.card_width and np.abs(printed_at - true).max() < near_enough
         for true in (card.corners, np.roll(card.corners, 2 * alike_turned, axis=0))
     )
     return corners, _printed(back, printed_at, corners, rng), bool(matches)
+
+
+def _boxed(corners: Array, rng: Generator) -> Array:
+    """A first guess at the card being enrolled: about right, or only its printed panel, or with some table."""
+    size = np.exp(rng.normal(-0.03, 0.1) + rng.normal(0, 0.04, 2)).clip(0.7, 1.3)
+    box = geometry.project(geometry.UNIT_SQUARE * size, geometry.warp_between(geometry.UNIT_SQUARE, corners))
+    return _astray(box, rng, rng.choice([0.01, 0.05, 0.12]))
 
 
 def _recut(corners: Array, rng: Generator) -> Array:

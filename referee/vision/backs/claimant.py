@@ -28,7 +28,7 @@ Mapper = Callable[..., Iterable[Any]]
 class Claimant:
     def __init__(self, doubled: Image, maps: BackMaps, fitter: Fitter, each: Mapper = map) -> None:
         """`doubled` is the picture that the maps were drawn from, at twice the size. `each` may be a pool's map."""
-        self._doubled, self._fitter, self._each = doubled, fitter, each
+        self._doubled, self.fitter, self._each = doubled, fitter, each
         self._bare = (maps.back < 0.2) & ~maps.face
         self.picture = geometry.rescale(doubled, 0.5)
         self._prepared = Fitter.prepared(self.picture)
@@ -36,15 +36,15 @@ class Claimant:
         self._backs = [cv2.resize(back, CARD_WH, interpolation=cv2.INTER_AREA) for back in fitter.backs]
 
     def has_border(self, claim: Claim) -> bool:
-        return self._fitter.has_border(claim.fit.back)
+        return self.fitter.has_border(claim.fit.back)
 
     def fits(self, strips: list[Strip]) -> list[list[Fit]]:
-        return self._in_batches(lambda some: self._fitter.fit(self._prepared, self._bare, some), strips)
+        return self._in_batches(lambda some: self.fitter.fit(self._prepared, self._bare, some), strips)
 
     def every_fit(self, claims: list[Claim]) -> list[list[Fit]]:
         """Every deck, where each claim's card lies."""
         placed = [(one.strip(), one.corners) for one in claims]
-        return self._in_batches(lambda some: self._fitter.fit_all(self._prepared, some), placed)
+        return self._in_batches(lambda some: self.fitter.fit_all(self._prepared, some), placed)
 
     def claim(self, strips: list[Strip], beside: list[Claim]) -> list[Claim]:
         """One for each strip. The claims `beside` them show what the light is."""
@@ -63,7 +63,7 @@ class Claimant:
 
     def peeled(self, runs: list[tuple[Strip, int]]) -> list[Strip]:
         """Each run of one deck, as its pattern divides it."""
-        peelings = self._each(lambda run: peel(self._prepared, self._gray, self._fitter, *run), runs)
+        peelings = self._each(lambda run: peel(self._prepared, self._gray, self.fitter, *run), runs)
         return [strip for strips in peelings if len(strips) > 1 for strip in strips]
 
     @cached_property

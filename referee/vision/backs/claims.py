@@ -1,6 +1,6 @@
 """A claim is one look's word that some cells are one card. Of all that are made, the best that fit together stand."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,11 +12,9 @@ from referee.vision import geometry
 from referee.vision.backs.fitting import Fit
 from referee.vision.backs.inspector import OWN, Inspection
 from referee.vision.backs.maps import STRIDE
-from referee.vision.backs.spreads import within
-from referee.vision.backs.strips import FEWEST_CELLS, Strip
+from referee.vision.backs.strips import Strip, keys_of
 
-_SAME = 0.62  # the share of their cells that two claims to one card have in common
-_SCRAP = 0.13
+_SAME = 0.8  # the share of their cells that two claims to one card have in common
 WELL_EXPLAINED = 0.45  # the right back leaves about 0.2 of the pattern, and one laid over two cards about 0.7
 
 
@@ -38,7 +36,7 @@ class Claim:
             np.argwhere(self.maps[..., OWN].T > 0.5) + np.array([self.window[1].start, self.window[0].start])
         )
 
-    @property
+    @cached_property
     def points(self) -> Array:
         return (self.cells + 0.5) * STRIDE
 
@@ -72,11 +70,6 @@ class Claim:
     def is_firm(self) -> bool:
         return self.trust > 0.9 and self.is_matched
 
-    @cached_property
-    def merit(self) -> float:
-        misfit = max(0, self.seen.unexplained - 0.3) * min(1, 2 * self.showing)
-        return float(np.log(self.trust / (1.02 - self.trust) + 1e-6) + 4 * self.seen.matches - 8 * misfit)
-
     @property
     def corners(self) -> Array:
         return self.fit.corners if self.seen.matches > 0.5 else self.seen.corners()
@@ -96,6 +89,13 @@ class Claim:
 
     def part(self, cells: Array) -> "Claim":
         return replace(self, guessed=cells)
+
+    def halves(self) -> list[Array]:
+        """Its cells, parted along the side of the card that shows whole."""
+        sides = self.fit.corners[[1, 3]] - self.fit.corners[0]
+        onward = min(sides, key=lambda side: float(np.ptp(np.percentile(self.points @ side, (5, 95))) / (side @ side)))
+        first = self.points @ onward < np.median(self.points @ onward)
+        return [self.cells[first], self.cells[~first]]
 
     def outline(self) -> Array:
         if self.guessed is None:
@@ -119,10 +119,6 @@ class Claim:
         depth = self.seen.depth
         inner = self.seen.points(*np.nonzero(depth >= min(1.5, depth.max())))
         return Strip(self.cells, center, self.fitted_to.width, angle, inner)
-
-
-def keys_of(cells: Array) -> list[int]:
-    return list((cells @ (1, 1 << 16)).tolist())
 
 
 def _likeness(one: frozenset[int], other: frozenset[int]) -> float:
@@ -150,23 +146,8 @@ class Claims:
             for some in holders:
                 some.append(claim)
 
-    def agreeing(self, claim: Claim, likeness: float = _SAME) -> list[Claim]:
-        return [one for one in self._touching.get(claim, ()) if claim.likeness(one) >= likeness]
-
-    def dispute(self, claim: Claim) -> float:
-        """The best word of any look that takes this card for part of one, or a part of it for a card."""
-        rivals = [
-            one for one in self._touching.get(claim, ()) if claim.overlap(one) > 0.5 and claim.likeness(one) < _SAME
-        ]
-        worst = max(0.55, claim.seen.unexplained + 0.2)
-        return max(
-            (
-                one.trust * (1 + one.seen.matches) / 2
-                for one in rivals
-                if one.showing > 0.08 and one.seen.unexplained < worst
-            ),
-            default=0.0,
-        )
+    def agreeing(self, claim: Claim) -> list[Claim]:
+        return [one for one in self._touching.get(claim, ()) if claim.likeness(one) >= _SAME]
 
     def deny(self, cells: Array) -> bool:
         """Whether the looks at these cells mostly found no back there."""
@@ -175,20 +156,15 @@ class Claims:
         words = [one.seen.is_back for one, spot in zip(self, spots, strict=True) if spot in keys]
         return bool(words and np.mean(words) < 0.5)
 
-    def best_together(self, allowed: Callable[[Claim], bool], first: Sequence[Claim] = ()) -> list[Claim]:
+    def side_by_side(self, best_first: list[Claim]) -> list[Claim]:
+        """Each in turn, unless those before it have taken its cells."""
         kept: dict[Claim, None] = {}
-        for claim in sorted(self, key=lambda one: (one not in first, -one.merit)):
+        for claim in best_first:
             rivals = [one for one in self._touching[claim] if one in kept]
-            if (
-                claim.seen.is_back < 0.5
-                or len(claim.cells) < FEWEST_CELLS
-                or (claim.trust < 0.3 and claim.showing < 0.25)
-            ):
-                continue
             taken = sum(len(claim.keys & one.keys) for one in rivals) / len(claim.keys)
-            if taken < 0.2 + 0.2 * claim.trust and all(claim.overlap(one) < 0.6 for one in rivals) and allowed(claim):
+            if taken < 0.38 and all(claim.overlap(one) < 0.6 for one in rivals):
                 kept[claim] = None
-        return [claim for claim in kept if not _is_scrap(claim, list(kept))]
+        return list(kept)
 
     def agreed(self, first: Array, which: int) -> Array:
         """One of the counter's maps, mended by the close looks that found the card they expected."""
@@ -198,13 +174,3 @@ class Claims:
             total[claim.window] += claim.maps[..., which] * say
             weight[claim.window] += say
         return np.asarray(total / weight)
-
-
-def _is_scrap(claim: Claim, kept: list[Claim]) -> bool:
-    """A corner of a card that is already claimed, sticking out from the other side of the spread."""
-    return claim.showing < _SCRAP and any(
-        one.showing >= _SCRAP
-        and within(claim.points, one.fit.corners, 1.06).mean() > 0.7
-        and one.fit.back == claim.fit.back
-        for one in kept
-    )

@@ -11,6 +11,7 @@ CARD_WH = (64, 88)
 CHANNELS = 10
 IN_CROP = geometry.UNIT_SQUARE * CARD_WH + np.divide(CROP_WH, 2)
 PLACE_UNIT = 16.0
+NO_BACK = np.full((*CARD_WH[::-1], 3), 128, np.uint8)  # at enrolment, there is none to compare with yet
 _LEFT, _TOP = IN_CROP[0].astype(int).tolist()
 _CARD = np.s_[_TOP:-_TOP, _LEFT:-_LEFT]
 # On a logarithmic scale, other light only adds to every level, and a shadow shows as well on a dark back as on a pale.

@@ -37,8 +37,3 @@ class Cloth:
 
     def is_like_table(self, cells: Array) -> bool:
         return self.odds(cells) > 2
-
-    def explains(self, claim: Claim) -> bool:
-        """A card of the table's own colours must prove itself by its pattern or its shape."""
-        proof = claim.trust * (0.5 + claim.seen.matches) if claim.seen.unexplained < 1.2 else 0
-        return not claim.is_firm and self.odds(claim.cells) > 2.5 * min(1, proof)

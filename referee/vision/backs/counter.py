@@ -25,6 +25,7 @@ from referee.vision.faces import FaceFinder
 class BackCounter:
     def __init__(self, backs: dict[str, Back], threads: int = 1) -> None:
         self._names, self._threads = list(backs), threads
+        self._pool = ThreadPoolExecutor(threads)
         self._finder = FaceFinder(threads)
         aspect = float(np.median([back.aspect for back in backs.values()]))
         self._fitter = Fitter([back.picture for back in backs.values()], aspect)
@@ -37,20 +38,16 @@ class BackCounter:
             card_width, flat = measure(image, self._finder, self._fitter, self._prints)
         if card_width is None:
             return []
-        for tries_left in (2, 1, 0):
-            doubled, warp = at_twice_counting_size(image, flat, CARD_WIDTH / card_width)
-            maps = self._maps(doubled)
-            widths = maps.width[maps.heat > 0.5]
-            off_by = float(np.median(widths)) / CARD_WIDTH if len(widths) > 20 else 1.0
-            if not tries_left or 0.88 < off_by < 1.14:
-                break
-            card_width *= off_by
-        with ThreadPoolExecutor(self._threads) as pool:
-            claimant = Claimant(doubled, maps, self._fitter, pool.map)
-            covered = Cover(maps, claimant)
-            cards = cards_only(name_owners(best_guesses(covered, self._fitter), claimant), maps)
-        spreads = gather(judge(cards, covered, maps, self._fitter, self._names))
+        cover, warp = self.cover(image, card_width, flat)
+        cards = cards_only(name_owners(best_guesses(cover), cover.claimant), cover.maps)
+        spreads = gather(judge(cards, cover, self._fitter, self._names))
         return _doubted_if_cut_off([spread.mapped(np.linalg.inv(warp)) for spread in spreads], image, card_width)
+
+    def cover(self, image: Image, card_width: float, flat: Array | None = None) -> tuple[Cover, Array]:
+        """The claims, and the warp to the picture that they are placed in."""
+        doubled, warp = at_twice_counting_size(image, np.eye(3) if flat is None else flat, CARD_WIDTH / card_width)
+        maps = self._maps(doubled)
+        return Cover(maps, Claimant(doubled, maps, self._fitter, self._pool.map)), warp
 
     def _maps(self, doubled: Image) -> BackMaps:
         picture = geometry.rescale(doubled, 0.5)

@@ -10,7 +10,6 @@ from referee.vision.backs.claims import WELL_EXPLAINED
 from referee.vision.backs.covering import Cover
 from referee.vision.backs.fitting import Fitter, share_on
 from referee.vision.backs.inspector import SLIVER
-from referee.vision.backs.maps import BackMaps
 from referee.vision.backs.naming import Named
 from referee.vision.backs.spreads import SeenCard
 
@@ -19,30 +18,31 @@ UNCLEAR = "The cards can't be told apart here. Spread this one a little more, aw
 WHOSE = "It isn't clear whose one of these backs is. Check the outlines."
 UNKNOWN = "One of these backs belongs to no enrolled deck."
 CUT_OFF = "This spread runs out of the picture. Move it in."
+_SURE_ENOUGH = 0.9
 _HALF_A_CARD = 120  # cells
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     card: Named
-    dispute: float  # the best word of a look that divides the cards otherwise
-    least_trust: float  # of the looks that agree and that found the card they expected
+    chance: float  # that it is one card, no more and no less
     slivers: float  # cells beside it of a card too hidden to count
     left_over: float  # cells of back beside it that are no counted card's
     hidden: float  # the share of the card that something other than a card hides
     usually_unexplained: float  # on the other cards of its deck; a very fine print never fits well
 
 
-def judge(cards: list[Named], cover: Cover, maps: BackMaps, fitter: Fitter, names: list[str]) -> list[SeenCard]:
+def judge(cards: list[Named], cover: Cover, fitter: Fitter, names: list[str]) -> list[SeenCard]:
     seen = []
-    for evidence in weigh(cards, cover, maps):
+    for evidence in weigh(cards, cover):
         card = evidence.card
         owner, doubt = (names[card.fit.back], _doubt(evidence, fitter)) if card.is_enrolled else (None, UNKNOWN)
         seen.append(SeenCard(owner, card.fit.corners, card.claim.points, doubt, card.claim.outline()))
     return seen
 
 
-def weigh(cards: list[Named], cover: Cover, maps: BackMaps) -> list[Evidence]:
+def weigh(cards: list[Named], cover: Cover) -> list[Evidence]:
+    maps = cover.maps
     labels = np.zeros(maps.back.shape, np.uint16)
     for number, card in enumerate(cards, 1):
         labels[card.claim.cells[:, 1], card.claim.cells[:, 0]] = number
@@ -59,12 +59,7 @@ def weigh(cards: list[Named], cover: Cover, maps: BackMaps) -> list[Evidence]:
     return [
         Evidence(
             card,
-            cover.claims.dispute(card.claim),
-            min(
-                one.trust
-                for one in (card.claim, *cover.claims.agreeing(card.claim))
-                if one is card.claim or one.seen.matches > 0.6
-            ),
+            cover.rulings[card.claim].one_card if card.claim in cover.rulings else 0.0,
             float(slivers[number]),
             float(left_over[number]),
             1 - float(share_on(accounted, card.fit.corners[None])[0]),
@@ -90,25 +85,21 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
     card = evidence.card
     if card.claim.showing < 0.16 or evidence.slivers > 4:
         return TOO_TIGHT
-    if any(_signs_of_a_miscount(evidence, fitter)):
+    if (
+        evidence.chance < _SURE_ENOUGH
+        or evidence.left_over > 20
+        or evidence.hidden > 0.3
+        or _may_be_two(evidence, fitter)
+    ):
         return UNCLEAR
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
-    odd_colour = card.fit.contrast < 0.06 and card.odd_light > (2.8 if card.matches > 0.9 else 1.5)
-    return WHOSE if card.margin < 1.3 or card.matches < 0.25 or odd_colour else None
+    odd_colour = card.fit.contrast < 0.06 and card.odd_light > (3.5 if card.matches > 0.9 else 1.5)
+    odd_pattern = card.matches < 0.25 and (card.margin < 3 or card.fit.misfit > 0.75 * card.fit.contrast)
+    return WHOSE if card.margin < 1.1 or odd_pattern or odd_colour else None
 
 
-def _signs_of_a_miscount(evidence: Evidence, fitter: Fitter) -> list[bool]:
+def _may_be_two(evidence: Evidence, fitter: Fitter) -> bool:
+    """Plain arithmetic has the last word, since the networks learned from renders and real cards lie flatter."""
     card, claim = evidence.card, evidence.card.claim
-    borderless = not fitter.has_border(card.fit.back)
-    broad = borderless and claim.showing > 0.5
     misfits = claim.seen.unexplained > max(WELL_EXPLAINED, 1.7 * evidence.usually_unexplained)
-    return [
-        claim.guessed is not None,
-        claim.trust < (0.8 if card.matches < 0.5 or claim.showing > 0.45 else 0.55),
-        evidence.dispute > (0.9 if claim.is_firm and not broad else 0.7),
-        evidence.left_over > 20,
-        evidence.hidden > 0.3,
-        broad and (card.matches < 0.5 or evidence.dispute > 0.55),
-        broad and evidence.least_trust < (0.45 if card.matches > 0.9 else 0.7),
-        borderless and misfits and (claim.showing > 0.58 or (claim.showing > 0.38 and card.matches < 0.8)),
-    ]
+    return not fitter.has_border(card.fit.back) and misfits and claim.showing > 0.55 and card.matches < 0.8

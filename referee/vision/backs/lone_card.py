@@ -5,12 +5,15 @@ import numpy as np
 
 from referee.arrays import Array, Image
 from referee.vision import detector, geometry, reader
-from referee.vision.backs.close_up import CARD_WH
+from referee.vision.backs.close_up import NO_BACK
 from referee.vision.backs.inspector import OWN, Guess, inspect
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, VIEWS, draw_maps
 from referee.vision.reader import Reading
 
 _CARD_SHAPES = (1.36, 1.62)
+_PLAINLY = 0.8
+_AROUND = ((1.15, 0), (1.5, 0), (1.4, np.pi / 2), (2.0, 0))  # how much larger, and turned how far
+_ANYWHERE = [(share, turn * np.pi / 4) for share in (0.25, 0.4, 0.6) for turn in range(4)]  # of the picture
 
 
 def find_lone_back(image: Image) -> tuple[Array | None, bool]:
@@ -35,25 +38,48 @@ def find_lone_back(image: Image) -> tuple[Array | None, bool]:
     return None if found is None else _confirmed(image, _snapped(image, found)), False
 
 
-def _confirmed(image: Image, found: Array) -> Array:
-    """What was found, unless the inspector plainly sees the card's edges a little way off."""
-    merit, drawn = _as_inspected(image, found)
-    if merit > 0.8 and _gap(drawn, found) < 0.04:
-        return found
-    roomy = found.mean(0) + 1.15 * (found - found.mean(0))
-    rated = [_as_inspected(image, start) for start in (drawn, _as_inspected(image, roomy)[1])]
-    best, drawn = max(rated, key=lambda rating: rating[0])
-    if best < 0.7 or not 0.04 < _gap(drawn, found) < 0.3 or geometry.area(drawn) < 0.75 * geometry.area(found):
+def _confirmed(image: Image, found: Array) -> Array | None:
+    """What was found, unless the inspector plainly sees the card's edges elsewhere.
+
+    A medallion or a band of the pattern can pass for a card, so larger boxes about it are tried too.
+    """
+    size = np.array(image.shape[1::-1])
+    center, width, _, angle = geometry.pose(found)
+    merit, drawn = _settled(image, found)
+    starts = [
+        geometry.card_corners(center, width * grown, angle + turn)
+        for grown, turn in _AROUND
+        if width * grown < size.min()
+    ]
+    if merit < _PLAINLY or not _fits_in(found, size):
+        merit = merit * _fits_in(found, size)
+        starts += [geometry.card_corners(size / 2, size.min() * share, turn) for share, turn in _ANYWHERE]
+    for other, larger in (_settled(image, start) for start in starts):
+        encloses = geometry.area(larger) > 1.3 * geometry.area(drawn) and other > _PLAINLY
+        if _fits_in(larger, size) and (encloses or (merit < _PLAINLY and other > merit + 0.1)):
+            merit, drawn = other, larger
+    if merit < 0.7 and np.abs(found / size - 0.5).max() > 0.65:
+        return None  # a patterned cloth, running far out of the picture
+    if merit < 0.7 or _gap(drawn, found) < 0.025:
         return found
     snapped = _snapped(image, drawn)
-    return snapped if _gap(snapped, drawn) < 0.035 else drawn
+    return snapped if _gap(snapped, drawn) < 0.025 else drawn
+
+
+def _settled(image: Image, corners: Array) -> tuple[float, Array]:
+    """Where the inspector's drawing comes to rest, when it is shown its own last one."""
+    for _ in range(4):
+        merit, drawn = _as_inspected(image, corners)
+        if _gap(drawn, corners) < 0.04:
+            return merit, drawn
+        corners = drawn
+    return merit / 2, drawn
 
 
 def _as_inspected(image: Image, corners: Array) -> tuple[float, Array]:
     """The rectangle that the inspector draws about the middle of a box, and how like one whole card that is."""
     zoom = min(1, 76 / geometry.pose(corners)[1])
-    unknown = np.full((*CARD_WH[::-1], 3), 128, np.uint8)
-    guesses = [Guess(np.roll(corners, turn, axis=0), unknown, corners.mean(0)) for turn in (0, 2)]
+    guesses = [Guess(np.roll(corners, turn, axis=0), NO_BACK, corners.mean(0)) for turn in (0, 2)]
     one, other = inspect(geometry.rescale(image, zoom), guesses, zoom)
     own = cv2.resize(one.maps[..., OWN] + other.maps[::-1, ::-1, OWN], None, fx=4, fy=4) > 1
     contours = cv2.findContours(own.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]

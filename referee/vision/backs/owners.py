@@ -45,11 +45,13 @@ def rank(fits: list[list[Fit]], beside: Sequence[Fit] = ()) -> list[list[Choice]
 
 def _ranked(fits: list[Fit], light: Array, leeway: tuple[float, float]) -> list[Choice]:
     expected = light.tolist()
+    closest = min(fit.misfit / (fit.contrast + 0.01) for fit in fits)
+    softness = min(_SOFTNESS, 1.5 * closest)  # a very close fit shows that these two are
     choices = []
     for fit in fits:
         odd = _oddness([a - b for a, b in zip(fit.light.tolist(), expected, strict=True)], leeway)
         choices.append(
-            Choice(fit, _PATTERN_WEIGHT * log(hypot(fit.misfit, _NOISE, _SOFTNESS * fit.contrast)) + odd, odd)
+            Choice(fit, _PATTERN_WEIGHT * log(hypot(fit.misfit, _NOISE, softness * fit.contrast)) + odd, odd)
         )
     best: dict[int, Choice] = {}
     for choice in sorted(choices, key=lambda choice: choice.cost):

@@ -8,9 +8,9 @@ import numpy as np
 from referee.arrays import Array
 from referee.vision import geometry
 from referee.vision.backs.maps import STRIDE
+from referee.vision.backs.strips import keys_around, keys_of
 
 _SIDE = 14  # cells, two deep
-_AROUND = np.outer((1, 1 << 16), (-2, -1, 1, 2)).ravel()
 _OVERLAP = 0.18  # of a card; spreads that only touch share less
 
 
@@ -82,9 +82,8 @@ def within(points: Array, corners: Array, share: float = 1.0) -> Array:
 
 def _side_by_side(cards: list[SeenCard], near: Array) -> Array:
     """For each pair, the number of cells along which they meet, if that is most of a card's side; else 0."""
-    cells = [(card.shows // STRIDE).astype(int) @ (1, 1 << 16) for card in cards]
-    own = [set(keys.tolist()) for keys in cells]
-    around = [set((keys[:, None] + _AROUND).ravel().tolist()) for keys in cells]
+    cells = [(card.shows // STRIDE).astype(int) for card in cards]
+    own, around = [set(keys_of(some)) for some in cells], [keys_around(some) for some in cells]
     meeting = np.zeros(near.shape, int)
     for one, other in zip(*np.nonzero(np.triu(near, 1)), strict=True):
         meeting[one, other] = meeting[other, one] = len(around[one] & own[other])

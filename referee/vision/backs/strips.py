@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from referee.arrays import Array
-from referee.vision.backs.maps import STRIDE, BackMaps
+from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
 
 _VOTE_BLUR = 1.4
 _FEWEST_VOTES = 6
 FEWEST_CELLS = 12  # a twentieth of a card
+_KEY = np.array([1, 1 << 16])
 _END_DEPTH = 0.3  # in card widths
 
 
@@ -25,6 +26,22 @@ class Strip:
     @property
     def points(self) -> Array:
         return (self.cells + 0.5) * STRIDE
+
+
+def keys_of(cells: Array) -> list[int]:
+    """One number for each cell, so that sets of them can be compared."""
+    return list((cells @ _KEY).tolist())
+
+
+def keys_around(cells: Array) -> set[int]:
+    """Of the cells up to two steps along a row or a column from these."""
+    return set(((cells @ _KEY)[:, None] + np.outer(_KEY, (-2, -1, 1, 2)).ravel()).ravel().tolist())
+
+
+def width_near(place: Array, sizes: Array) -> float:
+    """`sizes` are rows of x, y and width."""
+    nearest = sizes[np.argsort(np.hypot(*(sizes[:, :2] - place).T))[:9], 2]
+    return float(np.median(nearest)) if len(nearest) else CARD_WIDTH
 
 
 def find_strips(maps: BackMaps) -> list[Strip]:

@@ -10,6 +10,7 @@ from referee.vision.faces import FaceFinder
 from referee.vision.sightings import Box
 
 _THUMBNAIL_WH = (26, 36)
+_SMALLEST_FACE = 1.0  # in square card widths; a card is 1.4
 
 
 def yardsticks(finder: FaceFinder, image: Image, prints: Array) -> tuple[list[Box], bool]:
@@ -63,7 +64,9 @@ def heed_whole_cards(finder: FaceFinder, picture: Image, prints: Array, maps: Ba
             continue
         # A back with large letters on it can be read as a face.
         enrolled = _likeness(picture, seen.box, prints) > (0.45 if maps.back[inside].mean() > 0.6 else 0.75)
-        if seen.card not in (None, "back") and seen.box.kind == "face" and seen.clear > 0.3 and not enrolled:
+        # So can what shows of a spotted one, but that is too small for a card.
+        whole = geometry.area(seen.box.corners) > _SMALLEST_FACE * CARD_WIDTH**2
+        if seen.card not in (None, "back") and seen.box.kind == "face" and seen.clear > 0.3 and whole and not enrolled:
             maps.face[inside] = True  # a court card is as busy as a back
             maps.back[inside] = maps.heat[inside] = maps.sliver[inside] = 0
         elif enrolled or (seen.card == seen.box.kind == "back" and seen.box.score > 0.5):
