@@ -41,9 +41,8 @@ class Claimant:
     def fits(self, strips: list[Strip]) -> list[list[Fit]]:
         return self._in_batches(lambda some: self.fitter.fit(self._prepared, self._bare, some), strips)
 
-    def every_fit(self, claims: list[Claim]) -> list[list[Fit]]:
-        """Every deck, where each claim's card lies."""
-        placed = [(one.strip(), one.corners) for one in claims]
+    def every_fit(self, placed: list[tuple[Strip, Array]]) -> list[list[Fit]]:
+        """Every deck on each strip, with its card at those corners."""
         return self._in_batches(lambda some: self.fitter.fit_all(self._prepared, some), placed)
 
     def claim(self, strips: list[Strip], beside: list[Claim]) -> list[Claim]:

@@ -90,12 +90,21 @@ class Claim:
     def part(self, cells: Array) -> "Claim":
         return replace(self, guessed=cells)
 
-    def halves(self) -> list[Array]:
-        """Its cells, parted along the side of the card that shows whole."""
+    @cached_property
+    def _onward(self) -> Array:
+        """The side of the card that the next one cuts short."""
         sides = self.fit.corners[[1, 3]] - self.fit.corners[0]
-        onward = min(sides, key=lambda side: float(np.ptp(np.percentile(self.points @ side, (5, 95))) / (side @ side)))
-        first = self.points @ onward < np.median(self.points @ onward)
-        return [self.cells[first], self.cells[~first]]
+        places = self.points @ np.linalg.inv(sides)
+        return np.asarray(sides[places.std(0).argmin()])
+
+    @property
+    def step(self) -> float:
+        """How far the next card was moved on from this one, in card widths."""
+        return self.showing * float(np.hypot(*self._onward)) / self.size[2]
+
+    def halves(self, onward: Array | None = None) -> list[Array]:
+        along = self.points @ (self._onward if onward is None else onward)
+        return [self.cells[along < np.median(along)], self.cells[along >= np.median(along)]]
 
     def outline(self) -> Array:
         if self.guessed is None:

@@ -1,5 +1,6 @@
 """Covers the backs in a picture with claims, looking again wherever a claim is weak or some back is left over."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -13,6 +14,7 @@ from referee.vision.backs.claims import Claim, Claims
 from referee.vision.backs.cloth import Cloth
 from referee.vision.backs.inspector import BACK, OWN
 from referee.vision.backs.maps import BackMaps
+from referee.vision.backs.ribbons import topless
 from referee.vision.backs.second_looks import SecondLooks
 from referee.vision.backs.strips import FEWEST_CELLS, find_strips, width_near
 
@@ -43,15 +45,27 @@ class Cover:
                 self._choose()
             elif done >= _PEELING_PASSES[0]:
                 break
+        if tops := self._missing_tops():
+            self._choose(first=tops)
 
-    def _choose(self) -> None:
+    def _missing_tops(self) -> list[Claim]:
+        """A repeating pattern fits each piece of a top card too, but some card must lie on top."""
+        wholes = [one for one, ruling in self.rulings.items() if one.is_whole and ruling.one_card > 0.2]
+        groups = topless(self.kept, self.maps.face)
+        tops = [[one for one in wholes if any(one.overlap(piece) > 0.5 for piece in group)] for group in groups]
+        return [max(some, key=self._merit) for some in tops if some]
+
+    def _choose(self, first: Sequence[Claim] = ()) -> None:
         self.rulings = rulings = rule_on([one for one in self.claims if len(one.cells) >= FEWEST_CELLS], self.clerk)
         likely = [one for one, ruling in rulings.items() if ruling.no_card < 0.5 and ruling.part < 0.6]
-        self.kept = self.claims.side_by_side(sorted(likely, key=self._merit, reverse=True))
+        self.kept = self.claims.side_by_side([*first, *sorted(likely, key=self._merit, reverse=True)])
         free = (self.claims.agreed(self.maps.back, BACK) + 0.3 * self.cloth.back_coloured) * ~self.maps.face
         for claim in (*self.kept, *(one for one, ruling in rulings.items() if ruling.no_card > 0.97)):
             free[claim.window] *= claim.maps[..., OWN] < 0.5
-        self.left_over = [cells for cells in _solid_patches(free > 0.5) if not self.cloth.is_like_table(cells)]
+        for cells in _solid_patches(free > 0.5):
+            if self.cloth.is_like_table(cells):  # a card beside it may have been taken in too
+                free[cells[:, 1], cells[:, 0]] *= self.cloth.back_coloured[cells[:, 1], cells[:, 0]]
+        self.left_over = _solid_patches(free > 0.5)
 
     def _merit(self, claim: Claim) -> float:
         """Of two that are as likely, the better fitted says more about whose it is."""

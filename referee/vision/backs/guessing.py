@@ -1,34 +1,33 @@
 """Where no look settles the matter, the likeliest count is still better than a hole. Every guess is left in doubt."""
 
-from statistics import median
-
 from referee.arrays import Array
 from referee.vision.backs.claims import Claim
 from referee.vision.backs.covering import Cover
+from referee.vision.backs.ribbons import runs_through, usual_step
 from referee.vision.backs.strips import keys_of
 
 
 def best_guesses(cover: Cover) -> list[Claim]:
-    claims = []
+    usual, claims = usual_step(cover.kept), []
     for claim in cover.kept:
-        ruling = cover.rulings[claim]
-        claims += (
-            [claim.part(cells) for cells in claim.halves()]
-            if ruling.more > ruling.one_card + ruling.part and claim.showing > 0.45
-            else [claim]
-        )
-    steps = [one.showing for one in cover.kept if not one.is_whole]
-    least = 0.6 * median(steps) if len(steps) > 3 else 0.19
-    return claims + [claim for cells in cover.left_over for claim in _left_over_cards(cells, cover, least)]
+        ruling, all_over = cover.rulings[claim], cover.claimant.fitter.is_all_over(claim.fit.back)
+        seems_two = ruling.more > ruling.one_card + ruling.part
+        suspect = seems_two or (all_over and claim.trust < 0.95)
+        onward = runs_through(claim, cover.kept) if claim.is_whole and suspect else None
+        if onward is not None or (seems_two and not claim.is_whole and claim.step > 1.4 * usual):
+            claims += [claim.part(cells) for cells in claim.halves(onward)]
+        elif claim.step > 0.45 * usual or ruling.one_card > 0.9 or claim.trust > 0.5:
+            claims.append(claim)
+    return claims + [claim for cells in cover.left_over for claim in _left_over_cards(cells, cover, usual)]
 
 
-def _left_over_cards(cells: Array, cover: Cover, least: float) -> list[Claim]:
-    """What is left of claims that lost to their neighbours, where that is at `least` such a share of a card."""
+def _left_over_cards(cells: Array, cover: Cover, usual: float) -> list[Claim]:
+    """What is left of claims that lost, where that is enough for a card. Less will do if one seemed to hold two."""
     free, cards = set(keys_of(cells)), []
     losers = [one for one, ruling in cover.rulings.items() if ruling.no_card < 0.2 and one.keys & free]
-    for claim in sorted(losers, key=lambda one: -cover.rulings[one].one_card):
+    for claim in sorted(losers, key=lambda one: -len(one.keys & free)):
         own = claim.cells[[key in free for key in keys_of(claim.cells)]]
-        if len(own) / len(claim.cells) * claim.showing > least:
+        if len(own) / len(claim.cells) * claim.step > (0.4 if cover.rulings[claim].more > 0.2 else 0.58) * usual:
             cards.append(claim.part(own))
             free -= claim.keys
     return cards

@@ -11,6 +11,7 @@ from referee.vision.backs.covering import Cover
 from referee.vision.backs.fitting import Fitter, share_on
 from referee.vision.backs.inspector import SLIVER
 from referee.vision.backs.naming import Named
+from referee.vision.backs.ribbons import usual_step
 from referee.vision.backs.spreads import SeenCard
 
 TOO_TIGHT = "Spread this one a little more."
@@ -18,7 +19,7 @@ UNCLEAR = "The cards can't be told apart here. Spread this one a little more, aw
 WHOSE = "It isn't clear whose one of these backs is. Check the outlines."
 UNKNOWN = "One of these backs belongs to no enrolled deck."
 CUT_OFF = "This spread runs out of the picture. Move it in."
-_SURE_ENOUGH = 0.9
+_SURE_ENOUGH = 0.95
 _HALF_A_CARD = 120  # cells
 
 
@@ -26,6 +27,7 @@ _HALF_A_CARD = 120  # cells
 class Evidence:
     card: Named
     chance: float  # that it is one card, no more and no less
+    depth: float  # its step, over the usual one; 1 for a top card
     slivers: float  # cells beside it of a card too hidden to count
     left_over: float  # cells of back beside it that are no counted card's
     hidden: float  # the share of the card that something other than a card hides
@@ -55,11 +57,13 @@ def weigh(cards: list[Named], cover: Cover) -> list[Evidence]:
         # Apart from every spread it is most likely clutter, unless it has a deck's very colours.
         apart = nearest if len(cells) > _HALF_A_CARD and cover.cloth.is_like_backs(cells) else 0
         left_over[beside[cells[:, 1], cells[:, 0]].max() or apart] += len(cells)
+    usual = usual_step(cover.kept)
     accounted = cv2.dilate(((labels > 0) | maps.face).astype(np.uint8), np.ones((3, 3), np.uint8))
     return [
         Evidence(
             card,
             cover.rulings[card.claim].one_card if card.claim in cover.rulings else 0.0,
+            1.0 if card.claim.is_whole else card.claim.step / usual,
             float(slivers[number]),
             float(left_over[number]),
             1 - float(share_on(accounted, card.fit.corners[None])[0]),
@@ -87,7 +91,7 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
         return TOO_TIGHT
     if (
         evidence.chance < _SURE_ENOUGH
-        or evidence.left_over > 20
+        or evidence.left_over > 12
         or evidence.hidden > 0.3
         or _may_be_two(evidence, fitter)
     ):
@@ -95,11 +99,16 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
     odd_colour = card.fit.contrast < 0.06 and card.odd_light > (3.5 if card.matches > 0.9 else 1.5)
     odd_pattern = card.matches < 0.25 and (card.margin < 3 or card.fit.misfit > 0.75 * card.fit.contrast)
-    return WHOSE if card.margin < 1.1 or odd_pattern or odd_colour else None
+    return WHOSE if card.margin < 1.1 + max(0, card.odd_light - 2) or odd_pattern or odd_colour else None
 
 
 def _may_be_two(evidence: Evidence, fitter: Fitter) -> bool:
-    """Plain arithmetic has the last word, since the networks learned from renders and real cards lie flatter."""
+    """A check on the arbiter, which learned from renders, and can't prefer a division that no look proposed."""
     card, claim = evidence.card, evidence.card.claim
     misfits = claim.seen.unexplained > max(WELL_EXPLAINED, 1.7 * evidence.usually_unexplained)
-    return not fitter.has_border(card.fit.back) and misfits and claim.showing > 0.55 and card.matches < 0.8
+    signs = [
+        misfits and claim.showing > 0.55 and card.matches < 0.8,
+        evidence.depth > 1.45 and claim.trust < 0.95,
+        evidence.depth >= 1 and claim.trust < 0.7 and fitter.is_all_over(card.fit.back),
+    ]
+    return not fitter.has_border(card.fit.back) and any(signs)

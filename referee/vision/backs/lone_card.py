@@ -55,7 +55,7 @@ def _confirmed(image: Image, found: Array) -> Array | None:
         merit = merit * _fits_in(found, size)
         starts += [geometry.card_corners(size / 2, size.min() * share, turn) for share, turn in _ANYWHERE]
     for other, larger in (_settled(image, start) for start in starts):
-        encloses = geometry.area(larger) > 1.3 * geometry.area(drawn) and other > _PLAINLY
+        encloses = geometry.area(larger) > 1.3 * geometry.area(drawn) and other > max(_PLAINLY, merit - 0.05)
         if _fits_in(larger, size) and (encloses or (merit < _PLAINLY and other > merit + 0.1)):
             merit, drawn = other, larger
     if merit < 0.7 and np.abs(found / size - 0.5).max() > 0.65:

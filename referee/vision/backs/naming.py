@@ -33,8 +33,12 @@ class Named:
 def name_owners(claims: list[Claim], claimant: Claimant) -> list[Named]:
     rankings = dict(zip(claims, owners.rank([one.fits for one in claims]), strict=True))
     unclear = [one for one in claims if not _is_clear(one, rankings[one])]
-    searched = claimant.fits([one.strip() for one in unclear])
-    fits = [some + more for some, more in zip(searched, claimant.every_fit(unclear), strict=True)]
+    strips = [one.strip() for one in unclear]
+    searched = claimant.fits(strips)
+    # One pattern in two colours must be compared in one place, and the best of them shows where.
+    places = [min(some, key=lambda fit: fit.misfit).corners for some in searched]
+    placed = claimant.every_fit([*zip(strips * 2, places + [one.corners for one in unclear], strict=True)])
+    fits = [some + placed[number] + placed[number + len(unclear)] for number, some in enumerate(searched)]
     rankings.update(zip(unclear, owners.rank(fits, [one.fit for one in claims if one not in unclear]), strict=True))
     trials = [
         (claim, choice)

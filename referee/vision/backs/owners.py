@@ -28,7 +28,7 @@ def rank(fits: list[list[Fit]], beside: Sequence[Fit] = ()) -> list[list[Choice]
     rankings = [_ranked(tried, np.zeros(3), _ANY_LIGHT) for tried in fits]
     firsts = [ranking[0].fit for ranking in rankings]
     # Decks of one pattern can pass for each other in another light, so they are the last to be asked what it is.
-    told = [one[0].fit for one in rankings if len(one) == 1 or one[1].fit.misfit > 1.6 * one[0].fit.misfit]
+    told = [one[0].fit for one in rankings if len(one) == 1 or _is_another_pattern(one[1].fit, one[0].fit)]
     witnesses = [fit for fit in (*told, *beside) if fit.misfit < 0.5 * fit.contrast]
     if len(witnesses) < 4:
         witnesses = [fit for fit in (*firsts, *beside) if fit.misfit < 0.5 * fit.contrast]
@@ -41,6 +41,10 @@ def rank(fits: list[list[Fit]], beside: Sequence[Fit] = ()) -> list[list[Choice]
         _ranked(tried, light, _THIS_LIGHT)
         for tried, light in zip(fits, np.median(lights[nearest], axis=1), strict=True)
     ]
+
+
+def _is_another_pattern(fit: Fit, best: Fit) -> bool:
+    return fit.misfit > max(1.6 * best.misfit, 0.45 * best.contrast)
 
 
 def _ranked(fits: list[Fit], light: Array, leeway: tuple[float, float]) -> list[Choice]:

@@ -11,6 +11,7 @@ from referee.vision.backs.arbiter import Ruling
 from referee.vision.backs.claimant import Claimant
 from referee.vision.backs.claims import WELL_EXPLAINED, Claim, Claims
 from referee.vision.backs.maps import STRIDE, BackMaps
+from referee.vision.backs.ribbons import usual_step
 from referee.vision.backs.strips import (
     FEWEST_CELLS,
     Strip,
@@ -25,7 +26,6 @@ from referee.vision.backs.strips import (
 
 _LIKELY, _SETTLED, _CERTAIN = 0.95, 0.99, 0.998  # chances that a claim holds one card
 _MOST_RUNS = 12
-_USUAL_SHOWING = 0.35
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -68,13 +68,13 @@ class SecondLooks:
     def _halved_and_joined(self) -> list[Strip]:
         """Beside the usual step, a deep borderless card may be two, and a shallow one part of the next."""
         covered = [one for one in self._kept if not one.is_whole]
-        usual = float(np.median([one.showing for one in covered])) if len(covered) > 3 else _USUAL_SHOWING
+        usual = usual_step(covered)
         strips = []
         for claim in covered:
-            depth, ruling, place = claim.showing / usual, self._kept[claim], _roughly(claim.cells)
+            depth, ruling, place = claim.step / usual, self._kept[claim], _roughly(claim.cells)
             if self._claimant.has_border(claim) and ruling.one_card > _LIKELY:
                 continue
-            if (depth > 1.4 or ruling.more > 0.05) and claim.showing > 0.3 and self._is_new(("halved", place)):
+            if (depth > 1.33 or ruling.more > 0.05) and claim.showing > 0.3 and self._is_new(("halved", place)):
                 strips += [_lying_as(claim, cells) for cells in claim.halves() if len(cells) >= FEWEST_CELLS]
             if (depth < 0.7 or ruling.part > 0.03) and self._is_new(("joined", place)):
                 alike = [one for one in self._kept if one is not claim and one.fit.back == claim.fit.back]
