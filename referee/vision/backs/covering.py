@@ -50,7 +50,9 @@ class Cover:
 
     def _missing_tops(self) -> list[Claim]:
         """A repeating pattern fits each piece of a top card too, but some card must lie on top."""
-        wholes = [one for one, ruling in self.rulings.items() if one.is_whole and ruling.one_card > 0.2]
+        wholes = [
+            one for one, ruling in self.rulings.items() if one.is_whole and one.is_matched and ruling.one_card > 0.2
+        ]
         groups = topless(self.kept, self.maps.face)
         tops = [[one for one in wholes if any(one.overlap(piece) > 0.5 for piece in group)] for group in groups]
         return [max(some, key=self._merit) for some in tops if some]
