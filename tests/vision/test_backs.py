@@ -6,13 +6,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from referee.bench.counts import UnseenArt, count_round
 from referee.capture.photos import decode_photo, load_photo
 from referee.photo_count import PhotoCount, count_photos
+from referee.resources import bundled
 from referee.rules.house import HouseRules
 from referee.rules.table import Player, Table
 from referee.store.table_file import load_table
+from referee.training.art.folder import Artwork
 from referee.training.art.tables import draw_clutter
 from referee.training.paint import Shadow, cut_card, lay
+from referee.training.recipe import load_recipe
 from referee.vision import geometry
 from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, difference, enrol, too_alike
@@ -189,3 +193,11 @@ def test_the_example_rounds_are_counted_exactly(shared, name):
     folder = shared / "rounds" / name
     tally = count_photos(load_table(folder / "table.toml"), map(load_photo, sorted(folder.glob("spread-*.jpg"))))
     assert tally.center == json.loads((folder / "truth.json").read_text())["center"]
+
+
+def test_a_black_deck_on_a_black_table_or_a_seamless_pair_is_never_sure_and_wrong(shared):
+    left_out = load_recipe(bundled("models").parent / "datasets" / "recipe.toml").leave_out
+    art = UnseenArt(Artwork(shared / "art"), left_out)
+    for seed in (344, 338):
+        tally = count_round(rendered := art.round(seed))
+        assert tally.center == rendered.center or not tally.sure

@@ -12,8 +12,7 @@ def best_guesses(cover: Cover) -> list[Claim]:
     for claim in cover.kept:
         ruling, all_over = cover.rulings[claim], cover.claimant.fitter.is_all_over(claim.fit.back)
         seems_two = ruling.more > ruling.one_card + ruling.part
-        suspect = seems_two or (all_over and claim.trust < 0.95)
-        onward = runs_through(claim, cover.kept) if claim.is_whole and suspect else None
+        onward = runs_through(claim, cover.kept) if claim.is_whole and (seems_two or all_over) else None
         if onward is not None or (seems_two and not claim.is_whole and claim.step > 1.4 * usual):
             claims += [claim.part(cells) for cells in claim.halves(onward)]
         elif claim.step > 0.45 * usual or ruling.one_card > 0.9 or claim.trust > 0.5:

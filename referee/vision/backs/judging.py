@@ -11,13 +11,14 @@ from referee.vision.backs.covering import Cover
 from referee.vision.backs.fitting import Fitter, share_on
 from referee.vision.backs.inspector import SLIVER
 from referee.vision.backs.naming import Named
-from referee.vision.backs.ribbons import usual_step
+from referee.vision.backs.ribbons import runs_through, usual_step
 from referee.vision.backs.spreads import SeenCard
 
 TOO_TIGHT = "Spread this one a little more."
 UNCLEAR = "The cards can't be told apart here. Spread this one a little more, away from glare."
 WHOSE = "It isn't clear whose one of these backs is. Check the outlines."
 UNKNOWN = "One of these backs belongs to no enrolled deck."
+FAINT = "One deck is hard to see on this table. Check that each of its cards is outlined."
 CUT_OFF = "This spread runs out of the picture. Move it in."
 _SURE_ENOUGH = 0.95
 _HALF_A_CARD = 120  # cells
@@ -28,6 +29,8 @@ class Evidence:
     card: Named
     chance: float  # that it is one card, no more and no less
     depth: float  # its step, over the usual one; 1 for a top card
+    top_in_mid_ribbon: bool  # it seems whole, yet the ribbon carries on from both sides of it
+    on_the_map: float  # how plainly the first look took it for a back; where that is low, others may have been missed
     slivers: float  # cells beside it of a card too hidden to count
     left_over: float  # cells of back beside it that are no counted card's
     hidden: float  # the share of the card that something other than a card hides
@@ -64,6 +67,8 @@ def weigh(cards: list[Named], cover: Cover) -> list[Evidence]:
             card,
             cover.rulings[card.claim].one_card if card.claim in cover.rulings else 0.0,
             1.0 if card.claim.is_whole else card.claim.step / usual,
+            card.claim.is_whole and runs_through(card.claim, cover.kept) is not None,
+            float(maps.back[card.claim.cells[:, 1], card.claim.cells[:, 0]].mean()),
             float(slivers[number]),
             float(left_over[number]),
             1 - float(share_on(accounted, card.fit.corners[None])[0]),
@@ -96,6 +101,8 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
         or _may_be_two(evidence, fitter)
     ):
         return UNCLEAR
+    if evidence.on_the_map < 0.55:
+        return FAINT
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
     odd_colour = card.fit.contrast < 0.06 and card.odd_light > (3.5 if card.matches > 0.9 else 1.5)
     odd_pattern = card.matches < 0.25 and (card.margin < 3 or card.fit.misfit > 0.75 * card.fit.contrast)
@@ -108,6 +115,7 @@ def _may_be_two(evidence: Evidence, fitter: Fitter) -> bool:
     misfits = claim.seen.unexplained > max(WELL_EXPLAINED, 1.7 * evidence.usually_unexplained)
     signs = [
         misfits and claim.showing > 0.55 and card.matches < 0.8,
+        evidence.top_in_mid_ribbon,
         evidence.depth > 1.45 and claim.trust < 0.95,
         evidence.depth >= 1 and claim.trust < 0.7 and fitter.is_all_over(card.fit.back),
     ]
