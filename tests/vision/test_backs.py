@@ -195,9 +195,9 @@ def test_the_example_rounds_are_counted_exactly(shared, name):
     assert tally.center == json.loads((folder / "truth.json").read_text())["center"]
 
 
-def test_a_black_deck_on_a_black_table_or_a_seamless_pair_is_never_sure_and_wrong(shared):
+def test_backs_that_the_first_look_misses_are_never_sure_and_wrong(shared):
     left_out = load_recipe(bundled("models").parent / "datasets" / "recipe.toml").leave_out
     art = UnseenArt(Artwork(shared / "art"), left_out)
-    for seed in (344, 338):
+    for seed in (344, 338, 487):  # black on black; two that look like one; pale ones with none of their deck near
         tally = count_round(rendered := art.round(seed))
         assert tally.center == rendered.center or not tally.sure

@@ -9,15 +9,16 @@ from referee.vision.backs.maps import STRIDE, BackMaps
 
 _LEVELS = 20
 _RARE = 1e-4
+_A_CARDS_WORTH = 0.004  # of the table: a missed card puts its own colours among the table's
 
 
 class Cloth:
-    def __init__(self, picture: Image, maps: BackMaps, cards: list[Claim]) -> None:
-        """`cards` are beyond doubt, and show which colours the backs have."""
+    def __init__(self, picture: Image, maps: BackMaps, claims: list[Claim], enrolled: list[Image]) -> None:
+        cards = [one for one in claims if one.is_firm]  # they show which colours the backs have here
         rows, columns = maps.back.shape
         colours = picture[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE][:rows, :columns]
         colours = np.pad(colours, ((0, rows - len(colours)), (0, columns - colours.shape[1]), (0, 0)), "edge")
-        bins = (np.sqrt(colours / 256) * _LEVELS).astype(int) @ (_LEVELS**2, _LEVELS, 1)
+        bins = _bins(colours)
         on_cards = np.zeros((rows, columns), np.uint8)
         for card in cards:
             on_cards[card.cells[:, 1], card.cells[:, 0]] = 1
@@ -27,6 +28,14 @@ class Cloth:
         )
         self._odds = np.log((table + _RARE) / (backs + _RARE))[bins]
         self.back_coloured = cv2.blur(self._odds, (3, 3)) < -2
+        # A deck may have no card here that is beyond doubt, so its enrolled picture speaks for it.
+        witnesses = cards or [one for one in claims if one.trust * one.seen.matches > 0.3]
+        light = np.exp(np.median([one.fit.light for one in witnesses], axis=0)) if witnesses else 1
+        printed = np.array([cv2.resize(back, (52, 72), interpolation=cv2.INTER_AREA) for back in enrolled]) * light
+        relit = np.array([_bins(printed * gain) for gain in (0.9, 1, 1.1)]).ravel()
+        decks = np.bincount(relit, minlength=_LEVELS**3) / len(relit)
+        like_a_deck = ((table < _A_CARDS_WORTH) & (decks > _RARE)).astype(np.float32)
+        self.deck_coloured = self.back_coloured | (cv2.blur(like_a_deck[bins], (3, 3)) > 0.6)
 
     def odds(self, cells: Array) -> float:
         """The logarithm of how much commoner their colours are on the table than on the backs."""
@@ -37,3 +46,7 @@ class Cloth:
 
     def is_like_table(self, cells: Array) -> bool:
         return self.odds(cells) > 2
+
+
+def _bins(colours: Array) -> Array:
+    return np.asarray((np.sqrt(np.minimum(colours, 255) / 256) * _LEVELS).astype(int) @ (_LEVELS**2, _LEVELS, 1))

@@ -32,8 +32,9 @@ class Cover:
         strips = [replace(one, width=width_near(one.center, sizes)) for one in strips]
         self.claims = Claims()
         self.claims.add(claimant.claim(strips, []))
-        self.cloth = Cloth(claimant.picture, maps, [one for one in self.claims if one.is_firm])
+        self.cloth = Cloth(claimant.picture, maps, list(self.claims), claimant.fitter.backs)
         self.clerk = Clerk(maps, self.cloth, claimant.fitter)
+        self._overlooked = _overlooked(maps, self.cloth)
         self._choose()
         second_looks = SecondLooks(maps, claimant, self.claims, sizes)
         for done in range(_MOST_PASSES):
@@ -62,6 +63,7 @@ class Cover:
         likely = [one for one, ruling in rulings.items() if ruling.no_card < 0.5 and ruling.part < 0.6]
         self.kept = self.claims.side_by_side([*first, *sorted(likely, key=self._merit, reverse=True)])
         free = (self.claims.agreed(self.maps.back, BACK) + 0.3 * self.cloth.back_coloured) * ~self.maps.face
+        free[self._overlooked] = 1
         for claim in (*self.kept, *(one for one, ruling in rulings.items() if ruling.no_card > 0.97)):
             free[claim.window] *= claim.maps[..., OWN] < 0.5
         for cells in _solid_patches(free > 0.5):
@@ -72,6 +74,14 @@ class Cover:
     def _merit(self, claim: Claim) -> float:
         """Of two that are as likely, the better fitted says more about whose it is."""
         return self.rulings[claim].one_card + 0.04 * (claim.seen.matches - claim.seen.unexplained)
+
+
+def _overlooked(maps: BackMaps, cloth: Cloth) -> Array:
+    """Broad patches in the decks' own colours that the first look took for no card, as it may a pale or spotted back."""
+    faces = cv2.dilate(maps.face.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
+    coloured = (cloth.deck_coloured & (maps.back < 0.5) & ~faces).astype(np.uint8)
+    joined = cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    return np.asarray(cv2.morphologyEx(joined, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)) > 0)
 
 
 def _solid_patches(mask: Array) -> list[Array]:
