@@ -77,7 +77,7 @@ class Cover:
 
 
 def _overlooked(maps: BackMaps, cloth: Cloth) -> Array:
-    """Broad patches in the decks' own colours that the first look took for no card, as it may a pale or spotted back."""
+    """Broad patches in the decks' own colours that the first look took for no card, as it may a pale back."""
     faces = cv2.dilate(maps.face.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
     coloured = (cloth.deck_coloured & (maps.back < 0.5) & ~faces).astype(np.uint8)
     joined = cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
