@@ -8,7 +8,7 @@ from referee.arrays import Array
 # In the steps of light.logarithm.
 _REDDER = 3.0  # than blue, as all skin is
 _LEAST_TINT, _MOST_TINT, _ABOVE_NOISE = 1.7, 2.4, 4.0
-_SHADOW_TINT = 0.25  # a shadow is tinted by up to this share of its depth
+_SHADOW_TINT = 0.6  # a shadow is tinted by up to this share of its depth
 _CALM_AFTER = 1.5  # seconds
 _SQUARE, _WIDE_SQUARE = np.ones((3, 3), np.uint8), np.ones((9, 9), np.uint8)
 
