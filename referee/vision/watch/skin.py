@@ -6,7 +6,7 @@ import numpy as np
 from referee.arrays import Array
 
 # In the steps of light.logarithm.
-_REDDER = 3.0  # than blue, as all skin is
+_REDDER, _REDDEST = 3.0, 26.0  # than blue, as skin is; it shows plainly on a table that is redder still
 _LEAST_TINT, _MOST_TINT, _ABOVE_NOISE = 1.7, 2.4, 4.0
 _SHADOW_TINT = 0.6  # a shadow is tinted by up to this share of its depth
 _CALM_AFTER = 1.5  # seconds
@@ -20,7 +20,7 @@ class SkinFinder:
     def find(self, now: Array, table: Array, t: float, bumped: bool) -> Array | None:
         """Where something as warm as skin has come. None on a table of another colour, or in a restless picture."""
         red, green, blue = table[:, ::9, ::9]
-        if np.mean((red > blue + _REDDER) & (red > green)) < 0.3:
+        if np.mean((red > blue + _REDDER) & (red < blue + _REDDEST) & (red > green)) < 0.5:
             return None
         red, green, blue = (cv2.blur(plane, (2, 2)) for plane in now - table)
         most, least = cv2.max(cv2.max(red, green), blue), cv2.min(cv2.min(red, green), blue)
