@@ -44,3 +44,7 @@ def cards_between(top: str | None, card: str) -> tuple[str, ...] | None:
         return None
     first = ACE if top is None else rank_of(top) + 1
     return tuple(make_card(rank, suit_of(card)) for rank in range(first, rank_of(card)))
+
+
+def cards_to_finish(top: str) -> tuple[str, ...]:
+    return tuple(make_card(rank, suit_of(top)) for rank in range(rank_of(top) + 1, KING + 1))

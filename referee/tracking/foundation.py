@@ -4,15 +4,18 @@ import math
 from dataclasses import dataclass, replace
 
 from referee.rules.cards import ACE, KING, rank_of, successor
+from referee.rules.foundation import cards_to_finish
 from referee.tracking.history import Evidence, Laid, Story, advance, best_of
 from referee.tracking.spells import JOKER, Pose, Spell, is_ace, is_plain
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
+MOST_TO_FINISH_UNSEEN = 3
 _LOOKS_TO_VANISH = 3
 _SETTLES_WITHIN = 2.5  # seconds
 _HELD_AT_MOST = 1.8
-_ACE_AND_TWO, _BEGUN_UNSEEN, _LOOK_DUE = 1.8, 5.0, 0.5  # seconds
+_FLURRY = 0.9  # seconds a card
+_BEGUN_UNSEEN, _LOOK_DUE = 5.0, 0.5  # seconds
 _FOUL_LIES_FOR = 8.0  # seconds
 _LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
 
@@ -53,15 +56,19 @@ class Foundation:
     @property
     def opening(self) -> Spell | None:
         """The first spell that was surely a card at rest: seen twice, or seen once and then built on."""
-        for index, spell in enumerate(self.spells):
-            if spell.plain_looks >= 2:
-                return spell
-            following = successor(spell.card) if spell.plain_looks and spell.card != JOKER else None
-            if following and any(
-                one.plain_looks and one.card == following for one in self.spells[index + 1 : index + 3]
-            ):
-                return spell
-        return None
+        at_rest = (one for index, one in enumerate(self.spells) if one.plain_looks >= 2 or self._followers(index))
+        return next(at_rest, None)
+
+    @property
+    def built_on(self) -> bool:
+        """Whether one card was seen to follow another on it."""
+        if self.began_with_ace:
+            return sum(laid.kind == "legal" for laid in self.story().stack) > 1
+        return any(
+            spell.plain_looks + follower.plain_looks > 2
+            for index, spell in enumerate(self.spells)
+            for follower in self._followers(index)
+        )
 
     @property
     def began_with_ace(self) -> bool:
@@ -91,8 +98,9 @@ class Foundation:
             return True
         spell, story = self.spells[-1], self.story()
         expected = story.top == spell.card and all(laid.kind == "legal" for laid in story.stack[-2:])
-        if expected and spell.plain_looks >= 2 and spell.confidence > 0.95 and not self._may_be_a_copy(spell):
-            return False  # it is the card that the rules expect, so two looks are enough
+        enough = 3 if is_ace(spell.card) else 2  # the rules expect this very card, but any ace
+        if expected and spell.plain_looks >= enough and spell.confidence > 0.95 and not self._may_be_a_copy(spell):
+            return False
         return not spell.settled
 
     def distance(self, place: complex) -> float:
@@ -221,13 +229,18 @@ class Foundation:
             return story.lift(len(story.stack), 0.0, between)
         if story.base and story.top != story.base:  # a foul is taken off before a pile is put away
             story = story.lift(1, 0.0, between)
-        king = successor(story.top) if story.top and story.top == story.base else None
-        # The king was played, and the pile put away, before the camera had another look.
-        if king and rank_of(king) == KING and (play_went_on or self._visits.count(self.place, *between) > 1):
-            return replace(
-                story, stack=(*story.stack, Laid(king, "unseen", story.top, *between, self.place, height=KING))
-            )
-        return story
+        lacking = cards_to_finish(story.top) if story.top and story.top == story.base else ()
+        hands = self._visits.count(self.place, *between)
+        # The last cards were played, and the pile put away, before the camera had another look.
+        if len(lacking) == 1:
+            finished = play_went_on or hands > 1
+        else:
+            finished = play_went_on and hands > len(lacking) and len(lacking) <= MOST_TO_FINISH_UNSEEN
+        unseen = (
+            Laid(card, "unseen", story.top, *between, self.place, height=len(story.stack) + up)
+            for up, card in enumerate(lacking)
+        )
+        return replace(story, stack=(*story.stack, *unseen)) if finished else story
 
     def _stories_until(self, until: float) -> list[Story]:
         if len(self._stories) > len(self.spells) and until == math.inf:
@@ -254,11 +267,18 @@ class Foundation:
                 else 0
             )
             return max(visits.count(place, before.last, end), visits.players_near(place, before.last, end)) + uncaught
-        quick = visits.players_near(place, end - _ACE_AND_TWO, end) if spell.card[0] == "2" else 0
-        # One card may have lain here unnoticed, but hardly two.
-        return max(
-            quick, min(visits.count(place, end - _BEGUN_UNSEEN, end), visits.count(place, spell.hidden_since, end) + 1)
-        )
+        # One card may have lain here unnoticed for long, and two only if they came in a flurry.
+        hands = min(visits.count(place, end - _BEGUN_UNSEEN, end), visits.count(place, spell.hidden_since, end) + 1)
+        if spell.card[0] in "23":
+            start = end - _FLURRY * rank_of(spell.card)
+            return max(hands, visits.players_near(place, start, end), visits.count(place, start, end))
+        return hands
+
+    def _followers(self, index: int) -> list[Spell]:
+        """The plain views of a spell's next card that came soon after it."""
+        spell = self.spells[index]
+        following = successor(spell.card) if spell.plain_looks and spell.card != JOKER else None
+        return [one for one in self.spells[index + 1 : index + 5] if one.plain_looks and one.card == following]
 
     def _may_be_a_copy(self, spell: Spell) -> bool:
         """A card that was here before, at another angle, may yet prove to be another deck's, and a foul."""

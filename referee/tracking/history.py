@@ -68,6 +68,7 @@ class Story:
     stack: Stack = ()
     lifted: Stack = ()
     blind_since: float = float("inf")  # set while the latest spells are put down to noise
+    blind_hands: int = 0  # and the hands that came before those of them that were in plain view
 
     @property
     def top(self) -> str | None:
@@ -106,7 +107,8 @@ def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
     ceiling = stories[0].cost + spell.worth + _MARGIN
     for story in stories:
         since = min(story.blind_since, spell.hidden_since)
-        noise = replace(story, cost=story.cost + spell.worth, blind_since=since)
+        hands = story.blind_hands + evidence.hands * bool(spell.plain_looks)
+        noise = replace(story, cost=story.cost + spell.worth, blind_since=since, blind_hands=hands)
         for told in (noise, *_continuations(story, evidence, since, misfits)):
             if told.cost < ceiling:
                 key = (told is noise, *((laid.card, laid.kind == "foul") for laid in told.stack))
@@ -220,13 +222,8 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
         if card in (JOKER, story.top, carried_on, *wanted):
             continue
         if missed := cards_between(base, card):
-            yield lay(
-                _LEGAL + _unseen_cost(len(missed), max(evidence.hands, evidence.most_hands), spell.first - since),
-                card,
-                "legal",
-                base,
-                missed,
-            )
+            hands = story.blind_hands + max(evidence.hands, evidence.most_hands)
+            yield lay(_LEGAL + _unseen_cost(len(missed), hands, spell.first - since), card, "legal", base, missed)
         if card != base:
             yield lay(_FOUL, card, "foul", base or story.top)
             if evidence.hands > 1 and story.top == base:  # the first hand may have laid the right card

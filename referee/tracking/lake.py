@@ -6,7 +6,7 @@ from itertools import count
 
 from referee.rules.cards import KING, rank_of, successor
 from referee.tracking.foundation import Foundation
-from referee.tracking.sliding import ON_PILE, SLIDE_SECONDS, made_way, may_have_become, was_mistaken
+from referee.tracking.sliding import ON_PILE, SLIDE_SECONDS, begun_anew, made_way, may_have_become, was_mistaken
 from referee.tracking.spells import JOKER, READ, is_ace, is_plain, likeliest
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
@@ -72,7 +72,8 @@ class Lake:
                 tops[pile] = seen
                 changed |= pile.see(t, seen, look)
         for look in looks:
-            if look.unread and self._has_room(look.place) and all(pile.distance(look.place) > 1 for pile in self.open):
+            is_new = _is_unread(look) and all(pile.distance(look.place) > 1 for pile in self.open)
+            if is_new and self._has_room(look.place):
                 self.add(None, look.place, t)  # watched until it can be read; it may be the ace under the next card
         for pile in self.open:
             own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
@@ -121,8 +122,8 @@ class Lake:
         if look.stirred <= pile.seen_at:
             return False
         if pile.bystander:
-            shown = pile.opening.card if pile.opening else card
-            return card != shown and (shown == JOKER or card != successor(shown))
+            shown = {spell.card for spell in pile.spells if spell.plain_looks}
+            return card not in shown and all(one == JOKER or card != successor(one) for one in shown)
         story = pile.story()
         if not is_ace(card) or story.base is None or story.top == card:
             return False
@@ -137,7 +138,7 @@ class Lake:
             if (not pile.reported or t - pile.born < 2 * SLIDE_SECONDS) and _is_read(pile) and not pile.restored:
                 self._rejoin(pile)
         for pile in self.open:
-            if pile.reported and (since := _begun_anew(pile)) is not None:
+            if pile.reported and (since := begun_anew(pile, self._visits)) is not None:
                 pile.cede(since, self.add(None, pile.place, since))
                 pile.depart(since)
         for pile in self.piles:
@@ -162,7 +163,7 @@ class Lake:
 
     def _admit(self, t: float, pile: Foundation) -> None:
         if pile.bystander:
-            if _built_on(pile):
+            if pile.built_on:
                 pile.join_in_progress()
                 pile.reported = True
             return
@@ -179,7 +180,7 @@ class Lake:
     def _dismiss_false_start(self) -> None:
         """An ace turns up in every deal and sort. Until a card is built on one, the round can be called off."""
         piles = self.foundations
-        if any(pile.restored or _built_on(pile) for pile in piles):
+        if any(pile.restored or pile.built_on for pile in piles):
             return
         aceless = [pile for pile in piles if not pile.began_with_ace]
         if all(pile.departure and not pile.departure.turned_over for pile in piles if pile.began_with_ace):
@@ -190,6 +191,12 @@ class Lake:
             pile.reported, pile.bystander = False, True
 
 
+def _is_unread(look: Look) -> bool:
+    """Something lies there in the open that may be a card."""
+    faces = [seen for seen in look.cards if not seen.face_down and abs(seen.place - look.place) < _GLIMPSE_ON_PILE]
+    return look.unread or (look.open_view and bool(faces) and not any(seen.touched or is_plain(seen) for seen in faces))
+
+
 def _is_read(pile: Foundation) -> bool:
     return pile.opening is not None and (pile.opening.confidence > READ or not pile.unsettled)
 
@@ -197,23 +204,6 @@ def _is_read(pile: Foundation) -> bool:
 def _needed(pile: Foundation) -> str | None:
     base = pile.story().base if pile.reported else None
     return successor(base) if base else None
-
-
-def _built_on(pile: Foundation) -> bool:
-    """Whether one card was seen to follow another on it."""
-    if pile.began_with_ace:
-        return sum(laid.kind == "legal" for laid in pile.story().stack) > 1
-    cards = [spell.card for spell in pile.spells if spell.plain_looks >= 2 and spell.card != JOKER]
-    return any(successor(card) in cards[index + 1 :] for index, card in enumerate(cards))
-
-
-def _begun_anew(pile: Foundation) -> float | None:
-    """When an ace came that seemed to lie on a king, if people have built on it: the finished pile had just gone."""
-    stack = pile.story().stack
-    if len(stack) < 3 or stack[-2].kind != "foul" or stack[-2].spell is None or stack[-1].kind != "legal":
-        return None
-    under, ace, two = (laid.card for laid in stack[-3:])
-    return stack[-2].spell.first if rank_of(under) == KING and is_ace(ace) and two == successor(ace) else None
 
 
 def _inside(place: complex, polygon: Sequence[complex]) -> bool:

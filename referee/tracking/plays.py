@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
-from referee.rules.cards import pretty, rank_of
-from referee.rules.foundation import explain
+from referee.rules.cards import is_red, pretty, rank_of
+from referee.rules.foundation import cards_between, explain
 from referee.rules.house import HouseRules
 from referee.tracking.history import Laid, Story
 from referee.tracking.owners import Deed, Owners
 from referee.tracking.report import Play, Verdict
+from referee.tracking.spells import is_ace
 from referee.tracking.view import View
 from referee.tracking.visits import Visit
 
@@ -72,8 +73,21 @@ def _is_proven(foul: Laid, story: Story, by_a_hand: bool) -> bool:
         return False
     if foul.on is None:  # a card that nobody was seen to lay may top a pile that was pushed out from under an arm
         return by_a_hand
-    ace = story.stack[0].spell if story.stack and foul.height == 1 else None
-    return not (ace and ace.plain_looks < 2 and rank_of(foul.card) == 2)  # one look can mistake an ace's suit
+    if not by_a_hand and cards_between(foul.on, foul.card):  # whatever hid this hand may have hidden another
+        return False
+    return foul.height != 1 or not story.stack or _is_footing(story.stack[0], foul)
+
+
+def _is_footing(ace: Laid, foul: Laid) -> bool:
+    """Whether the bottom card is known well enough to judge the next one by it."""
+    if ace.kind == "foul" or ace.spell is None:
+        return True
+    if ace.joker:  # it may stand for the two, on an ace that was missed
+        return rank_of(foul.card) > 3
+    if not is_ace(ace.spell.card):
+        return False
+    looks_to_tell_the_suit = 3 if is_red(ace.card) == is_red(foul.card) else 2
+    return rank_of(foul.card) != 2 or ace.spell.plain_looks >= looks_to_tell_the_suit
 
 
 def _judge(laid: Laid, story: Story, rules: HouseRules, by_a_hand: bool) -> tuple[Verdict, str | None]:

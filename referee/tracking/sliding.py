@@ -1,10 +1,12 @@
-"""Whether a pile that has just turned up is an old one, pushed to a new place. Distances are in card widths."""
+"""Whether a pile is an old one in a new place, or a new one in an old place. Distances are in card widths."""
 
 from itertools import pairwise
 
-from referee.rules.foundation import cards_between
-from referee.tracking.foundation import Foundation
+from referee.rules.cards import successor
+from referee.rules.foundation import cards_between, cards_to_finish
+from referee.tracking.foundation import MOST_TO_FINISH_UNSEEN, Foundation
 from referee.tracking.spells import JOKER, READ, Spell, is_ace
+from referee.tracking.visits import Visits
 
 ON_PILE = 0.8  # two piles side by side are at least one apart
 SLIDE_SECONDS = 4.0
@@ -50,6 +52,22 @@ def was_mistaken(past: Foundation, pile: Foundation) -> float | None:
         if jumped and 0 <= pile.born - copy.first < SLIDE_SECONDS and _pushed_on(before, pile):
             return copy.first
     return None
+
+
+def begun_anew(pile: Foundation, visits: Visits) -> float | None:
+    """When the cards came that seem to be fouls near a pile's end, if it was finished and put away just before."""
+    stack = pile.story().stack
+    height = next((index for index, laid in enumerate(stack) if laid.kind == "foul" and index > 9), None)
+    if height is None or stack[height - 1].kind == "foul" or not (first := stack[height].spell):
+        return None
+    lacking, above = len(cards_to_finish(stack[height - 1].card)), [laid.card for laid in stack[height:]]
+    if not lacking and is_ace(above[0]) and successor(above[0]) in above:  # people have built on it
+        return first.first
+    if lacking > MOST_TO_FINISH_UNSEEN or not any(map(is_ace, above)):
+        return None
+    # A hand for each card lacking, one to put the pile away, one for the ace and one for whatever hid that.
+    enough = visits.count(pile.place, stack[height].since, first.first) >= lacking + 2 + (not is_ace(above[0]))
+    return first.first if enough else None
 
 
 def _pushed_on(top: Spell, pile: Foundation) -> bool:

@@ -106,12 +106,13 @@ class Spell:
     @property
     def well_seen(self) -> bool:
         """Well enough to accuse someone. A hand can be misplaced, so looks with any arm near don't count."""
-        return self.plain_looks - self._brushed_looks >= 3 and self.last - self.first > 0.15
+        return self.plain_looks - self._brushed_looks >= 3 and self.last - self.first > 0.12
 
     @property
     def settled(self) -> bool:
         """Further looks would teach nothing."""
-        return (self.well_seen and self.confidence > 0.995) or self._free_looks - self._brushed_looks >= _MAX_LOOKS
+        sure = self.well_seen and self.last - self.first > 0.15 and self.confidence > 0.995
+        return sure or self._free_looks - self._brushed_looks >= _MAX_LOOKS
 
     def candidates(self) -> list[str]:
         likely = np.argsort(-self._sum)[:3]

@@ -14,6 +14,7 @@ from referee.tracking.lake import Lake
 from referee.tracking.plays import Ledger
 from referee.tracking.report import Pile, Play, RoundReport
 from referee.tracking.restore import restore_piles
+from referee.tracking.spells import is_ace
 from referee.tracking.view import View
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Observation, Spot
@@ -205,20 +206,20 @@ class Tracker:
         }
 
     def _once_certain(self, play: Play) -> Play:
-        """An ace may begin a pile just where another was pushed from, and that one takes a moment to turn up."""
-        if play.card[0] == "A" and not play.withdrawn and self.now < play.t + _PUSH_SHOWS_WITHIN:
-            self._revisit_at = min(self._revisit_at, play.t + _PUSH_SHOWS_WITHIN)
-            return replace(play, verdict="unsure", reason=f"the pile may have been moved, or else {play.reason}")
-        return self._spare_sweepers(play)
-
-    def _spare_sweepers(self, play: Play) -> Play:
-        """Gathering piles up puts any card on any other. While that may be under way, nobody is accused."""
+        """An accusation waits while an innocent reason for it may yet show."""
         leaving = self._ending.leaving_since
-        sweeping = leaving is not None and play.t > leaving and self.now - leaving < _SWEEP_SUSPECTED
-        if sweeping or play.t > self._ending.called_at:
-            self._revisit_at = min(self._revisit_at, self.now + _REVISIT_AFTER) if sweeping else self._revisit_at
-            return replace(play, verdict="unsure", reason=f"play may have ended, or else {play.reason}")
-        return play
+        if is_ace(play.card) and not play.withdrawn and self.now < play.t + _PUSH_SHOWS_WITHIN:
+            # It may begin a pile just where another was pushed from, and that one takes a moment to turn up.
+            excuse, until = "the pile may have been moved", play.t + _PUSH_SHOWS_WITHIN
+        elif leaving is not None and play.t > leaving and self.now < leaving + _SWEEP_SUSPECTED:
+            # Gathering piles up puts any card on any other.
+            excuse, until = "play may have ended", self.now + _REVISIT_AFTER
+        elif play.t > self._ending.called_at:
+            excuse, until = "play may have ended", math.inf
+        else:
+            return play
+        self._revisit_at = min(self._revisit_at, until)
+        return replace(play, verdict="unsure", reason=f"{excuse}, or else {play.reason}")
 
     def _pile(self, pile: Foundation, plays: list[Play], cards: tuple[str, ...]) -> Pile:
         assert self._sight

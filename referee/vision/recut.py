@@ -15,7 +15,7 @@ from referee.vision.sightings import Box
 _SURE, _PASSABLE = 0.96, 0.7  # of `_merit`
 _SQUARE, _ASKEW = 0.05, 0.1  # card widths by which the reader moved a corner
 _MOST_CUTS = 3
-_TURNS = np.radians([-60, -30, 30, 60, 90])
+_TURNS = np.radians([-60, -30, 0, 30, 60, 90])  # at a card's true size, which the box may have missed
 
 
 def read_squarely(image: Image, boxes: list[Box], card_width: float, in_the_open: bool) -> list[Reading]:

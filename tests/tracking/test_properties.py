@@ -26,6 +26,15 @@ HARD_ROUNDS = [
     (8906, 6, "gathered", Faults(0.29, 0.39, 0.12, 0.04, 0.21)),  # built on twice and pushed aside, all unseen
     (4264, 8, "none", Faults(0.26, 0.22, 0.15, 0.07, 0.33)),  # first seen when three cards high, and pushed
     (6389, 3, "none", Faults(0.14, 0.05, 0.09, 0.02, 0.29)),  # an ace's one look gives the wrong suit
+    (6177, 7, "none", Faults(0.13, 0.16, 0.05, 0.1, 0.4)),  # and so do its two looks
+    (8282, 5, "gathered", Faults(0.25, 0.2, 0.1, 0.08, 0.49)),  # a card missed, and no hand traced for the next
+    (6440, 5, "gathered", Faults(0.22, 0.42, 0.14, 0.03, 0.4)),
+    (8838, 6, "gathered", Faults(0.18, 0, 0.09, 0.09, 0.15)),  # first seen at its three
+    (8577, 6, "gathered", Faults(0.29, 0.3, 0.15, 0.06, 0.09)),
+    (9093, 6, "none", Faults(0.17, 0.24, 0.15, 0.06, 0)),  # a pushed pile's top misread once as an ace
+    (8271, 4, "none", Faults(0.23, 0.28, 0.12, 0.07, 0.02)),  # a card's one look reads as the card after it
+    (6484, 3, "none", Faults(0.14, 0.34, 0.01, 0.08, 0.43)),  # the round's first ace never seen
+    (8655, 7, "none", Faults(0.05, 0.02, 0.04, 0.01, 0.47)),
 ]
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from referee.vision.watch.observations import Look, Shift
+from referee.vision.watch.observations import Look, Seen, Shift
 from tests.tracking.streams import reading
 from tests.tracking.table_top import WIDTH, A, B, C, D, TableTop
 
@@ -104,6 +104,34 @@ def test_an_ace_may_take_the_place_of_a_pile_that_was_finished_and_carried_off_o
     table.play("AD 2D", D)
     assert table.piles[3:] == [SPADES, "AD 2D"]
     assert not table.plays("illegal")
+
+
+@pytest.mark.parametrize("first", ["AD", "9C"])
+def test_a_pile_may_be_finished_put_away_and_begun_anew_under_one_crowd_of_hands(table, first):
+    table.play(SPADES[:-6], D, by="West")
+    for player in ("East", "South", "West", "East")[: 3 + (first != "AD")]:
+        table.hide(D, by=(player,))
+    table.stacks[D] = []
+    if first != "AD":
+        table.put("AD", D)
+    table.play(first, D)
+    if first != "AD":
+        table.take(D)
+    table.play("2D", D)
+    assert table.piles[3:] == [SPADES, "AD 2D"]
+    assert [play.card for play in table.plays("illegal")] == [card for card in [first] if card != "AD"]
+
+
+def test_an_ace_that_one_hand_lays_on_a_jack_is_a_foul(table):
+    table.play(SPADES[:-6] + " AD", D, by="West")
+    table.watch(20)
+    assert [play.card for play in table.plays("illegal")] == ["AD"]
+
+
+def test_a_face_that_is_poorly_cut_is_watched_until_it_can_be_read(table):
+    table.stacks[D] = [Seen(D * WIDTH, 0, reading("AD"), clear=0.05)]
+    table.watch(1)
+    assert [spot.unsettled for spot in table.tracker.spots() if abs(spot.place - D * WIDTH) < 1] == [True]
 
 
 def test_an_ace_that_is_built_on_where_a_king_just_lay_began_a_new_pile(table):

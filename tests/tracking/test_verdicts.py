@@ -323,6 +323,13 @@ def test_a_joker_may_lie_on_an_ace_that_was_never_seen():
     ]
 
 
+@pytest.mark.parametrize(("card", "verdict"), [("3S", "unsure"), ("9S", "illegal")])
+def test_a_joker_that_seems_to_begin_a_pile_may_be_its_two(card, verdict):
+    table = TableTop(jokers=True)
+    table.play(f"JOKER1 {card}")
+    assert table.plays()[-1].verdict == verdict
+
+
 def test_a_joker_is_questioned_when_the_house_plays_none(table):
     table.play("JOKER1")
     assert table.plays()[-1].verdict == "unsure"

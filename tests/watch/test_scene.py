@@ -1,14 +1,24 @@
 """The watcher's cheap half, on miniatures drawn here. No models."""
 
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
 
+from referee.bench.rounds import benchmark_round
+from referee.stopwatch import Stopwatch
+from referee.training.simulator.cast import draw_cast
+from referee.training.simulator.play import write_script
+from referee.training.simulator.render import film
+from referee.training.simulator.settings import CameraSettings
+from referee.training.simulator.stage import CENTER
 from referee.vision.watch import gate
 from referee.vision.watch.arms import ArmTracer
 from referee.vision.watch.motion import moved
 from referee.vision.watch.observations import Hand, Shift, Spot
 from referee.vision.watch.scene import Scene
+from referee.vision.watch.watcher import Watcher
 
 CARD = 11
 SEATS = [("North", (0.5, 0.0)), ("East", (1.0, 0.5)), ("South", (0.5, 1.0)), ("West", (0.0, 0.5))]
@@ -110,6 +120,15 @@ def test_a_bump_is_measured(camera, bump):
     camera.table = moved(camera.table, bump)
     assert camera.shoot() == {}
     assert abs(camera.shift(120 + 67j) - bump(120 + 67j)) < 0.5
+
+
+def test_a_row_of_cards_that_fits_itself_one_card_along_is_no_bump():
+    settings = benchmark_round(140, with_ending=False)
+    script = write_script(settings)
+    frames = list(islice(film(script, draw_cast(140, settings.players), CameraSettings(fps=15)), 45))
+    watcher = Watcher(frames[0], CENTER, [], Stopwatch())
+    assert script.bump is None
+    assert not any(watcher.observe(frame, []).shift for frame in frames)
 
 
 def test_a_resting_arm_is_reported_as_hiding_and_leaves_no_ghost(camera):

@@ -38,18 +38,21 @@ class Landmarks:
         places = self._points @ (1, 1j)
         if shift is None or np.abs(shift.turn * places + shift.slide - places).mean() < _MIN_MOVE:
             return None
+        # A row of cards, or a checked cloth, also fits itself one repeat along.
+        if cv2.norm(moved(before, shift), after, cv2.NORM_L1) >= cv2.norm(before, after, cv2.NORM_L1):
+            return None
         self._chosen = -np.inf
         return shift
 
     def _follow(self, before: Array, after: Array, guess: tuple[float, float]) -> Shift | None:
         start = self._points + np.array(guess, np.float32)
-        moved, found, _ = cv2.calcOpticalFlowPyrLK(
+        ends, found, _ = cv2.calcOpticalFlowPyrLK(
             before, after, self._points, start, winSize=(11, 11), maxLevel=2, flags=cv2.OPTFLOW_USE_INITIAL_FLOW
         )
         kept = found.ravel() == 1
         if kept.sum() < _MIN_LANDMARKS:
             return None
-        matrix, fits = cv2.estimateAffinePartial2D(self._points[kept], moved[kept], ransacReprojThreshold=0.7)
+        matrix, fits = cv2.estimateAffinePartial2D(self._points[kept], ends[kept], ransacReprojThreshold=0.7)
         if matrix is None:
             return None
         agreeing = self._points[kept][fits.ravel() == 1]
