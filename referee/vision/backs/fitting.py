@@ -147,11 +147,12 @@ class Fitter:
             pull -= stiffness * (placing - start).transpose(0, 2, 1).reshape(-1, 6)
             placing += np.linalg.solve(normal, pull[..., None]).reshape(-1, 2, 3).transpose(0, 2, 1).clip(-2, 2)
         found = (geometry.UNIT_SQUARE * SIZE - placing[:, 2:]) @ np.linalg.inv(placing[:, :2]) * 30 + middle
+        lights = np.log((weights[:, None] @ seen) / (weights[:, None] @ expected))  # unlike `gain`, blur leaves it be
         misfits = _typical(size)
         contrasts = _typical(np.abs(seen - seen.mean(1, keepdims=True)).mean(-1) / level)
         return [
-            Fit(int(tile) // 2, bool(tile % 2), outline.astype(float), float(misfit), float(contrast), np.log(light[0]))
-            for tile, outline, misfit, contrast, light in zip(tiles, found, misfits, contrasts, gain, strict=True)
+            Fit(int(tile) // 2, bool(tile % 2), outline.astype(float), float(misfit), float(contrast), light[0])
+            for tile, outline, misfit, contrast, light in zip(tiles, found, misfits, contrasts, lights, strict=True)
         ]
 
     @staticmethod

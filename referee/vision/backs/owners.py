@@ -1,7 +1,8 @@
 """The back classifier: chooses among each strip's fits, by pattern and by the light that each would need."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import hypot, log
 
 import numpy as np
@@ -9,11 +10,13 @@ import numpy as np
 from referee.arrays import Array
 from referee.vision.backs.fitting import Fit
 
-_NOISE = 0.02  # a misfit that even the right back leaves
+_NOISE = 0.015  # a misfit that even the right back leaves
 _SOFTNESS = 0.25  # of the contrast: two photos are never equally sharp, which would favour the duller of two inks
 _PATTERN_WEIGHT = 8.0
 _ANY_LIGHT = (0.5, 0.2)  # how far brightness and tint may be from the light at enrolment
 _THIS_LIGHT = (0.16, 0.06)  # and from the light on the other cards
+_ENOUGH_AT_EASE = 3  # cards
+_NO_EXCUSE = 1.5  # how much more an odd light then counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +40,26 @@ def rank(fits: list[list[Fit]], beside: Sequence[Fit] = ()) -> list[list[Choice]
     lights = np.array([fit.light for fit in witnesses])
     places, witnessed = (np.array([fit.corners for fit in some]).mean(1) for some in (firsts, witnesses))
     nearest = np.argsort(np.linalg.norm(places[:, None] - witnessed, axis=2), axis=1)[:, :13]
-    return [
-        _ranked(tried, light, _THIS_LIGHT)
-        for tried, light in zip(fits, np.median(lights[nearest], axis=1), strict=True)
-    ]
+    here = np.median(lights[nearest], axis=1)
+    rankings = [_ranked(tried, light, _THIS_LIGHT) for tried, light in zip(fits, here, strict=True)]
+    at_ease = Counter(ranking[0].fit.back for ranking in rankings if ranking[0].odd_light < 1)
+    at_ease.update(fit.back for fit in beside if _oddness((fit.light - here.mean(0)).tolist(), _THIS_LIGHT) < 1)
+    return [_between_twins(ranking, at_ease) for ranking in rankings]
+
+
+def _between_twins(ranking: list[Choice], at_ease: Counter[int]) -> list[Choice]:
+    """A deck whose other cards need no odd light was not enrolled under another lamp, and has no such excuse."""
+    twins = [one for one in ranking if not _is_another_pattern(one.fit, ranking[0].fit)]
+    if len(twins) < 2:
+        return ranking
+    least = min(one.odd_light for one in twins)
+    weighed = (
+        replace(one, cost=one.cost + _NO_EXCUSE * (one.odd_light - least))
+        if one in twins and at_ease[one.fit.back] >= _ENOUGH_AT_EASE
+        else one
+        for one in ranking
+    )
+    return sorted(weighed, key=lambda one: one.cost)
 
 
 def _is_another_pattern(fit: Fit, best: Fit) -> bool:
