@@ -13,7 +13,7 @@ _A_CARDS_WORTH = 0.004  # of the table: a missed card puts its own colours among
 
 
 class Cloth:
-    def __init__(self, picture: Image, maps: BackMaps, claims: list[Claim], enrolled: list[Image]) -> None:
+    def __init__(self, picture: Image, maps: BackMaps, claims: list[Claim], enrolled: Array) -> None:
         cards = [one for one in claims if one.is_firm]  # they show which colours the backs have here
         rows, columns = maps.back.shape
         colours = picture[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE][:rows, :columns]
@@ -31,8 +31,7 @@ class Cloth:
         # A deck may have no card here that is beyond doubt, so its enrolled picture speaks for it.
         witnesses = cards or [one for one in claims if one.trust * one.seen.matches > 0.3]
         light = np.exp(np.median([one.fit.light for one in witnesses], axis=0)) if witnesses else 1
-        printed = np.array([cv2.resize(back, (52, 72), interpolation=cv2.INTER_AREA) for back in enrolled]) * light
-        relit = np.array([_bins(printed * gain) for gain in (0.9, 1, 1.1)]).ravel()
+        relit = np.array([_bins(enrolled * light * gain) for gain in (0.9, 1, 1.1)]).ravel()
         decks = np.bincount(relit, minlength=_LEVELS**3) / len(relit)
         like_a_deck = ((table < _A_CARDS_WORTH) & (decks > _RARE)).astype(np.float32)
         self.deck_coloured = self.back_coloured | (cv2.blur(like_a_deck[bins], (3, 3)) > 0.6)

@@ -40,7 +40,7 @@ class BackCounter:
             return []
         cover, warp = self.cover(image, card_width, flat)
         cards = cards_only(name_owners(best_guesses(cover), cover.claimant), cover.maps)
-        spreads = gather(judge(cards, cover, self._fitter, self._names))
+        spreads = gather(judge(cards, cover, self._names))
         return _doubted_if_cut_off([spread.mapped(np.linalg.inv(warp)) for spread in spreads], image, card_width)
 
     def cover(self, image: Image, card_width: float, flat: Array | None = None) -> tuple[Cover, Array]:

@@ -32,7 +32,7 @@ class Cover:
         strips = [replace(one, width=width_near(one.center, sizes)) for one in strips]
         self.claims = Claims()
         self.claims.add(claimant.claim(strips, []))
-        self.cloth = Cloth(claimant.picture, maps, list(self.claims), claimant.fitter.backs)
+        self.cloth = Cloth(claimant.picture, maps, list(self.claims), claimant.fitter.thumbnails)
         self.clerk = Clerk(maps, self.cloth, claimant.fitter)
         self._overlooked = _overlooked(maps, self.cloth)
         self._choose()
@@ -66,10 +66,11 @@ class Cover:
         free[self._overlooked] = 1
         for claim in (*self.kept, *(one for one, ruling in rulings.items() if ruling.no_card > 0.97)):
             free[claim.window] *= claim.maps[..., OWN] < 0.5
-        for cells in _solid_patches(free > 0.5):
-            if self.cloth.is_like_table(cells):  # a card beside it may have been taken in too
-                free[cells[:, 1], cells[:, 0]] *= self.cloth.back_coloured[cells[:, 1], cells[:, 0]]
         self.left_over = _solid_patches(free > 0.5)
+        if tablelike := [cells for cells in self.left_over if self.cloth.is_like_table(cells)]:
+            columns, rows = np.vstack(tablelike).T
+            free[rows, columns] *= self.cloth.back_coloured[rows, columns]  # a card beside it may have been taken in
+            self.left_over = _solid_patches(free > 0.5)
 
     def _merit(self, claim: Claim) -> float:
         """Of two that are as likely, the better fitted says more about whose it is."""

@@ -35,9 +35,10 @@ class Fit:
 class Fitter:
     def __init__(self, backs: list[Image], aspect: float) -> None:
         self.backs, self.aspect = backs, aspect
+        self.thumbnails = np.array([cv2.resize(back, tuple(SIZE), interpolation=cv2.INTER_AREA) for back in backs])
         tiles = []
-        for back in backs:
-            small = cv2.resize(back, tuple(SIZE), interpolation=cv2.INTER_AREA).astype(np.float32) + _BLACK
+        for thumbnail in self.thumbnails:
+            small = thumbnail.astype(np.float32) + _BLACK
             tile = cv2.GaussianBlur(np.pad(small, ((_PAD, _PAD), (_PAD, _PAD), (0, 0)), "edge"), (0, 0), BLUR)
             tiles += [tile, tile[::-1, ::-1]]
         self._atlas = np.vstack(tiles)  # each back both ways up, one below the other

@@ -37,8 +37,8 @@ class Evidence:
     usually_unexplained: float  # on the other cards of its deck; a very fine print never fits well
 
 
-def judge(cards: list[Named], cover: Cover, fitter: Fitter, names: list[str]) -> list[SeenCard]:
-    seen = []
+def judge(cards: list[Named], cover: Cover, names: list[str]) -> list[SeenCard]:
+    seen, fitter = [], cover.claimant.fitter
     for evidence in weigh(cards, cover):
         card = evidence.card
         owner, doubt = (names[card.fit.back], _doubt(evidence, fitter)) if card.is_enrolled else (None, UNKNOWN)
@@ -71,7 +71,7 @@ def weigh(cards: list[Named], cover: Cover) -> list[Evidence]:
             float(maps.back[card.claim.cells[:, 1], card.claim.cells[:, 0]].mean()),
             float(slivers[number]),
             float(left_over[number]),
-            1 - float(share_on(accounted, card.fit.corners[None])[0]),
+            1 - float(share_on(accounted, np.array([card.fit.corners, card.claim.corners])).max()),
             _usually_unexplained(card, cards),
         )
         for number, card in enumerate(cards, 1)
@@ -105,7 +105,9 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
         return FAINT
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
     odd_colour = card.fit.contrast < 0.06 and card.odd_light > (3.5 if card.matches > 0.9 else 1.5)
-    odd_pattern = card.matches < 0.25 and (card.margin < 3 or card.fit.misfit > 0.75 * card.fit.contrast)
+    very_colour = card.fit.contrast < 0.07 and card.odd_light < 0.3 and card.margin > 8
+    misfits = card.fit.misfit > 0.75 * card.fit.contrast and not very_colour
+    odd_pattern = card.matches < 0.25 and (card.margin < 3 or misfits)
     return WHOSE if card.margin < 1.1 + max(0, card.odd_light - 2) or odd_pattern or odd_colour else None
 
 
