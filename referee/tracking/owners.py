@@ -67,7 +67,7 @@ class _Partial:
 
 class Owners:
     def __init__(self, visits: Visits) -> None:
-        self._visits = visits
+        self.visits = visits
         self._matches: dict[Hashable, Match] = {}
         self._rivals: dict[Hashable, Visit | None] = {}
         self._taken: set[Visit | None] = set()
@@ -105,7 +105,7 @@ class Owners:
         if winner is None:
             return None
         if deed.key not in self._rivals or winner.left > self._now - _OPEN_FOR:
-            near = self._visits.near(deed.laid.place, 0.9, winner.left, winner.arrived + _RACE_GAP)
+            near = self.visits.near(deed.laid.place, 0.9, winner.left, winner.arrived + _RACE_GAP)
             late = (visit for visit in near if _races(visit, winner))
             others = (visit for visit in late if visit.player not in (None, winner.player) and visit not in self._taken)
             self._rivals[deed.key] = next(others, None)
@@ -154,7 +154,7 @@ class Owners:
         if deed.laid.kind == "unseen" and not deed.laid.height:  # nobody was watching the place before this ace
             since -= _ACE_UNNOTICED
         options = []
-        for visit in self._visits.near(deed.laid.place, _REACH, since + 0.01, until + 0.04):
+        for visit in self.visits.near(deed.laid.place, _REACH, since + 0.01, until + 0.04):
             spread = _SPREAD + 0.3 * visit.tangled
             cost = (abs(visit.place - deed.laid.place) / spread) ** 2 / 2 + 0.5 * visit.tangled
             cost += 2.4 * max(0.0, 1 - visit.seconds / 0.2)  # a hand on its way elsewhere

@@ -5,18 +5,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import count
 
-from referee.rules.cards import is_red, pretty, rank_of
-from referee.rules.foundation import cards_between, explain
+from referee.rules.cards import pretty
+from referee.rules.foundation import explain
 from referee.rules.house import HouseRules
 from referee.tracking.history import Laid, Story
 from referee.tracking.owners import Deed, Owners
+from referee.tracking.proof import is_proven
 from referee.tracking.report import Play, Verdict
-from referee.tracking.spells import is_ace
 from referee.tracking.view import View
 from referee.tracking.visits import Visit
 
 _DEAD_HEAT = 0.07  # seconds
-_ACCUSING_CONFIDENCE = 0.7
 _SAME_PLAY = 1.0  # seconds within which a card read anew is the same play
 _DOUBTFUL_WORTH, _DOUBTFUL_MISFIT, _DOUBTFUL_CONFIDENCE = 2.5, 1.5, 0.8
 
@@ -39,7 +38,8 @@ def plays_of(deeds: list[Deed], story: Story, owners: Owners, view: View, rules:
             continue
         t = match.visit.arrived if match.visit else _guess_time(laid, [each.laid for each in laying[index:]], plays)
         t = round(max(min(t, laid.until), plays[-1].t if plays else 0.0), 3)
-        verdict, reason = _judge(laid, story, rules, by_a_hand=match.visit is not None)
+        proven = laid.kind == "foul" and is_proven(laid, story, match.visit, owners.visits)
+        verdict, reason = _judge(laid, story, rules, proven)
         place = view.point_of(laid.place, t)
         withdrawn = laid.lifted is not None
         plays.append(
@@ -68,33 +68,10 @@ def _guess_time(laid: Laid, rest: list[Laid], before: list[Play]) -> float:
     return start + (laid.until - start) / (1 + sum(other.until == laid.until for other in rest))
 
 
-def _is_proven(foul: Laid, story: Story, by_a_hand: bool) -> bool:
-    if foul.contested or not (foul.spell and foul.spell.well_seen and foul.spell.confidence > _ACCUSING_CONFIDENCE):
-        return False
-    if foul.on is None:  # a card that nobody was seen to lay may top a pile that was pushed out from under an arm
-        return by_a_hand
-    if not by_a_hand and cards_between(foul.on, foul.card):  # whatever hid this hand may have hidden another
-        return False
-    return foul.height != 1 or not story.stack or _is_footing(story.stack[0], foul)
-
-
-def _is_footing(ace: Laid, foul: Laid) -> bool:
-    """Whether the bottom card is known well enough to judge the next one by it."""
-    if ace.kind == "foul" or ace.spell is None:
-        return True
-    if ace.joker:  # it may stand for the two, on an ace that was missed
-        return rank_of(foul.card) > 3
-    if not is_ace(ace.spell.card):
-        return False
-    looks_to_tell_the_suit = 3 if is_red(ace.card) == is_red(foul.card) else 2
-    return rank_of(foul.card) != 2 or ace.spell.plain_looks >= looks_to_tell_the_suit
-
-
-def _judge(laid: Laid, story: Story, rules: HouseRules, by_a_hand: bool) -> tuple[Verdict, str | None]:
+def _judge(laid: Laid, story: Story, rules: HouseRules, proven: bool) -> tuple[Verdict, str | None]:
     spell = laid.spell
     if laid.kind == "foul":
         fault = explain(laid.on, laid.card)
-        proven = _is_proven(laid, story, by_a_hand)
         return ("illegal", fault) if proven else ("unsure", f"not seen well, but perhaps {fault}")
     if laid.kind == "unseen" or spell is None:
         return "unseen", "never in view, but the cards around it imply it"

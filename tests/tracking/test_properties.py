@@ -35,6 +35,11 @@ HARD_ROUNDS = [
     (8271, 4, "none", Faults(0.23, 0.28, 0.12, 0.07, 0.02)),  # a card's one look reads as the card after it
     (6484, 3, "none", Faults(0.14, 0.34, 0.01, 0.08, 0.43)),  # the round's first ace never seen
     (8655, 7, "none", Faults(0.05, 0.02, 0.04, 0.01, 0.47)),
+    (5666, 5, "none", Faults(0.23, 0.15, 0.03, 0.05, 0.02)),  # pushed before it was known for a foundation
+    (4939, 5, "gathered", Faults(0.29, 0.02, 0.04, 0.01, 0.1)),
+    (3529, 6, "none", Faults(0.27, 0.25, 0.1, 0.08, 0.43)),  # first seen at its four
+    (1800, 2, "none", Faults(0.21, 0.49, 0.13, 0.1, 0.5)),  # two cards under one cover, and one hand traced
+    (6325, 6, "gathered", Faults(0.06, 0.13, 0.04, 0.04, 0.37)),
 ]
 
 

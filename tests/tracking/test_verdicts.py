@@ -101,6 +101,13 @@ def test_a_skipped_rank_with_no_time_for_the_card_between_is_a_foul(table):
     assert [play.card for play in table.plays("illegal")] == ["5S"]
 
 
+def test_a_skipped_rank_that_may_be_a_misreading_is_a_foul_once_it_is_taken_back(table):
+    table.play("5S", probabilities=reading("5S", 0.97, "6S"))
+    assert table.plays()[-1].verdict == "unsure"
+    table.take()
+    assert [play.card for play in table.plays("illegal")] == ["5S"]
+
+
 def test_an_unseen_card_is_revised_away_when_the_old_top_shows_again(table):
     table.hide(A, 0.8)
     table.play("5S")

@@ -1,0 +1,59 @@
+"""Whether a foul is proven well enough to accuse someone. Distances are in card widths."""
+
+from referee.rules.cards import is_red, rank_of
+from referee.rules.foundation import cards_between
+from referee.tracking.history import Laid, Story
+from referee.tracking.spells import is_ace
+from referee.tracking.visits import Visit, Visits
+
+_ACCUSING_CONFIDENCE, _BEYOND_DOUBT = 0.7, 0.99
+_MOST_MISSED = 3  # cards in a row that the camera may have missed
+_ON_THE_SPOT, _ONE_PUSH = 1.1, 3.0
+_IN_THE_WAY = 0.35  # seconds for which a hand hides a pile before and after its pause
+_FLURRY, _PAUSE = 2.0, 0.06  # seconds
+
+
+def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> bool:
+    if foul.contested or not (foul.spell and foul.spell.well_seen and foul.spell.confidence > _ACCUSING_CONFIDENCE):
+        return False
+    if foul.on is None and hand is None:  # it may top a pile that was pushed out from under an arm
+        return False
+    if foul.on and foul.height == 1 and story.stack and not _is_footing(story.stack[0], foul):
+        return False
+    missed = cards_between(foul.on, foul.card)
+    if not missed or len(missed) > _MOST_MISSED or _was_owned_up_to(foul, story):
+        return True
+    return hand is not None and foul.spell.confidence > _BEYOND_DOUBT and _came_alone(foul, story, hand, visits)
+
+
+def _is_footing(ace: Laid, foul: Laid) -> bool:
+    """Whether the bottom card is known well enough to judge the next one by it."""
+    if ace.kind == "foul" or ace.spell is None:
+        return True
+    if ace.joker:  # it may stand for the two, on an ace that was missed
+        return rank_of(foul.card) > 3
+    if not is_ace(ace.spell.card):
+        return False
+    looks_to_tell_the_suit = 3 if is_red(ace.card) == is_red(foul.card) else 2
+    return rank_of(foul.card) != 2 or ace.spell.plain_looks >= looks_to_tell_the_suit
+
+
+def _was_owned_up_to(foul: Laid, story: Story) -> bool:
+    """People took it back, or covered it with the card that belonged there."""
+    above = story.stack[foul.height + 1 :]
+    return foul.lifted is not None or any(laid.kind == "legal" and laid.on == foul.on for laid in above)
+
+
+def _came_alone(foul: Laid, story: Story, hand: Visit, visits: Visits) -> bool:
+    """One hand accounts for all the time in which the cards that would make it legal could have gone down."""
+    if foul.height:
+        beneath = story.stack[foul.height - 1]
+        if not (beneath.spell and beneath.pose and beneath.pose.nudged_from(beneath.spell.pose)):
+            return False
+        if max(hand.arrived - foul.since, foul.until - hand.left) > _IN_THE_WAY:
+            return False
+        start, reach = beneath.spell.last + _PAUSE, _ON_THE_SPOT
+    else:
+        start, reach = hand.arrived - _FLURRY, _ONE_PUSH
+    pauses = (visit for visit in visits.near(foul.place, reach, start, foul.until) if visit.seconds > _PAUSE)
+    return all(one.player == hand.player and one.left >= hand.arrived - _PAUSE for one in pauses)
