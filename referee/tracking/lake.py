@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from referee.rules.cards import KING, rank_of, successor
+from referee.rules.foundation import cards_between
 from referee.tracking.foundation import Foundation
 from referee.tracking.sliding import ON_PILE, SLIDE_SECONDS, begun_anew, made_way, may_have_become, was_mistaken
 from referee.tracking.spells import JOKER, READ, is_ace, is_plain, likeliest
@@ -122,8 +123,7 @@ class Lake:
         if look.stirred <= pile.seen_at:
             return False
         if pile.bystander:
-            shown = {spell.card for spell in pile.spells if spell.plain_looks}
-            return card not in shown and all(one == JOKER or card != successor(one) for one in shown)
+            return not any(_may_follow(spell.card, card) for spell in pile.spells if spell.plain_looks)
         story = pile.story()
         if not is_ace(card) or story.base is None or story.top == card:
             return False
@@ -199,6 +199,12 @@ def _is_unread(look: Look) -> bool:
 
 def _is_read(pile: Foundation) -> bool:
     return pile.opening is not None and (pile.opening.confidence > READ or not pile.unsettled)
+
+
+def _may_follow(shown: str, card: str) -> bool:
+    """It is the same card, the next, or the next but one."""
+    missed = None if JOKER in (shown, card) else cards_between(shown, card)
+    return card == shown or (missed is not None and len(missed) <= 1)
 
 
 def _needed(pile: Foundation) -> str | None:

@@ -3,10 +3,10 @@
 from referee.rules.cards import is_red, rank_of
 from referee.rules.foundation import cards_between
 from referee.tracking.history import Laid, Story
-from referee.tracking.spells import is_ace
+from referee.tracking.spells import Spell, is_ace
 from referee.tracking.visits import Visit, Visits
 
-_ACCUSING_CONFIDENCE, _BEYOND_DOUBT = 0.7, 0.99
+_OUTVOTED, _AGREED, _BEYOND_DOUBT = 0.7, 0.9, 0.99  # confidences
 _MOST_MISSED = 3  # cards in a row that the camera may have missed
 _ON_THE_SPOT, _ONE_PUSH = 1.1, 3.0
 _IN_THE_WAY = 0.35  # seconds for which a hand hides a pile before and after its pause
@@ -14,7 +14,7 @@ _FLURRY, _PAUSE = 2.0, 0.06  # seconds
 
 
 def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> bool:
-    if foul.contested or not (foul.spell and foul.spell.well_seen and foul.spell.confidence > _ACCUSING_CONFIDENCE):
+    if foul.contested or not (foul.spell and _is_clear(foul.spell)):
         return False
     if foul.on is None and hand is None:  # it may top a pile that was pushed out from under an arm
         return False
@@ -24,6 +24,11 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
     if not missed or len(missed) > _MOST_MISSED or _was_owned_up_to(foul, story):
         return True
     return hand is not None and foul.spell.confidence > _BEYOND_DOUBT and _came_alone(foul, story, hand, visits)
+
+
+def _is_clear(spell: Spell) -> bool:
+    """Looks that disagree take more of them to outvote."""
+    return spell.well_seen and spell.confidence > (_OUTVOTED if spell.plain_looks >= 5 else _AGREED)
 
 
 def _is_footing(ace: Laid, foul: Laid) -> bool:

@@ -40,6 +40,8 @@ HARD_ROUNDS = [
     (3529, 6, "none", Faults(0.27, 0.25, 0.1, 0.08, 0.43)),  # first seen at its four
     (1800, 2, "none", Faults(0.21, 0.49, 0.13, 0.1, 0.5)),  # two cards under one cover, and one hand traced
     (6325, 6, "gathered", Faults(0.06, 0.13, 0.04, 0.04, 0.37)),
+    (3507, 7, "none", Faults(0.1, 0.29, 0.14, 0.09, 0.33)),  # the same misreading twice in three looks
+    (9927, 4, "gathered", Faults(0.25, 0.31, 0.1, 0.04, 0.48)),  # the first pile seen at its two, and next at its four
 ]
 
 
