@@ -62,9 +62,9 @@ class Foundation:
     @property
     def built_on(self) -> bool:
         """Whether one card was seen to follow another on it."""
-        if self.began_with_ace:
-            return sum(laid.kind == "legal" for laid in self.story().stack) > 1
-        return any(
+        if sum(laid.kind == "legal" for laid in self.story().stack) > 1:
+            return True
+        return not self.began_with_ace and any(
             spell.plain_looks + follower.plain_looks > 2
             for index, spell in enumerate(self.spells)
             for follower in self._followers(index)
