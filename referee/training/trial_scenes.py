@@ -11,10 +11,10 @@ from referee.arrays import Array, Image
 from referee.training import camera, layouts, paint
 from referee.training.art.backs import draw_back
 from referee.training.art.tables import draw_clutter
+from referee.training.hardships import camouflage, has_a_pattern, is_borderless, print_on_cloth
 from referee.training.scene import Scene
 from referee.training.stock import UNSEEN_SEEDS, Stock, pick
-from referee.training.tiles.counter import is_borderless
-from referee.training.tiles.inspector import has_a_pattern, photographed, print_on_cloth
+from referee.training.tiles.inspector import photographed
 from referee.vision import geometry
 
 _FIRST_SEED = 200_000  # the other models never saw these, so they slip on them as they would on a new deck
@@ -80,10 +80,8 @@ def _back(stock: Stock, rng: Generator, fonts: tuple[Path, ...], seamless: bool)
 def _set_the_table(scene: Scene, rng: Generator, deck: Image, seamless: bool) -> None:
     if rng.random() < 0.15:
         print_on_cloth(scene, rng)
-    if rng.random() < 0.12:  # much like a deck
-        scene.image[:] = cv2.add(
-            scene.image, np.subtract(cv2.mean(deck), cv2.mean(scene.image)) * rng.uniform(0.6, 0.95)
-        )
+    if rng.random() < 0.12:
+        camouflage(scene, deck, rng.uniform(0.6, 0.95))
     scene.unevenness = rng.choice([0, 0.006, 0.02])
     if seamless:
         scene.shadow = paint.Shadow(rng.uniform(0, 0.12), rng.normal(0, 0.4), rng.normal(0, 0.4), 0.5)

@@ -19,6 +19,7 @@ from referee.training.tiles.reader import reader_tile
 from referee.training.trials import gather_trials, holdings
 from referee.vision import geometry
 from referee.vision.backs.arbiter import MORE, NO_CARD, ONE_CARD, PART
+from referee.vision.backs.maps import OFFSET_UNIT, VIEWS, cell_centers, draw_maps
 from referee.vision.models import Model, load_model, sigmoid, softmax
 
 
@@ -147,5 +148,22 @@ def test_hard_tiles_come_round_more_often_than_easy_ones():
     repeats, rng = HardestOften(lambda batch, _: batch), np.random.default_rng(0)
     is_hard = torch.arange(10) == 0
     for _ in range(50):
-        repeats.add({"image": is_hard.float()[None], "hardness": is_hard.float()})
+        repeats.add({"image": is_hard.float(), "hardness": is_hard.float()})
     assert np.mean([repeats.draw(rng)["image"].mean() for _ in range(5)]) > 0.6
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
+@pytest.mark.parametrize("seed", range(6))
+def test_a_mirrored_counter_tile_still_points_at_its_cards(stock, seed):
+    import torch
+
+    from referee.training.nets.counter import Counter
+
+    tile = counter_tile(stock, np.random.default_rng(1))
+    batch = {name: torch.from_numpy(values[None].copy()) for name, values in tile.items()}
+    batch = Counter.varied(batch | {"image": batch["image"].movedim(-1, 1)}, np.random.default_rng(seed))
+    maps = draw_maps(np.ascontiguousarray(batch["image"][0].movedim(0, -1).numpy()), VIEWS)
+    pose, posed = batch["pose"][0].movedim(0, -1).numpy(), batch["posed"][0].numpy() > 0
+    centers = cell_centers(posed.shape) + pose[..., 2:4] * OFFSET_UNIT
+    assert np.median(np.abs(centers - maps.center)[posed], axis=0).max() < 3
+    assert np.median(np.abs(pose[..., 4:6] - maps.turn)[posed], axis=0).max() < 0.2

@@ -1,6 +1,7 @@
 """A small U-Net that draws, for every face-down card, the part that shows and where the whole card lies."""
 
 import torch
+from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
@@ -36,20 +37,33 @@ class Counter(nn.Module):
         return marks, functional.pixel_shuffle(edge, 2), pose
 
     @staticmethod
-    def turned(batch: Batch) -> Batch:
-        """Mirrored in the diagonal, which does a back no harm."""
-        batch = {name: maps.transpose(-1, -2) for name, maps in batch.items()}
-        pose = batch["pose"][:, [1, 0, 3, 2, 4, 5, 6]]
-        pose[:, 4] *= -1
-        return batch | {"image": batch["image"].contiguous(memory_format=torch.channels_last), "pose": pose}
+    def varied(batch: Batch, rng: Generator) -> Batch:
+        """Mirrored in the diagonal or across, which does a back no harm, and with the colours shuffled."""
+        if rng.random() < 0.5:
+            batch = {name: maps.transpose(-1, -2) for name, maps in batch.items()}
+            pose = batch["pose"][:, [1, 0, 3, 2, 4, 5, 6]]
+            pose[:, 4] *= -1
+        else:
+            axis = int(rng.integers(2))
+            batch = {name: maps.flip(-1 - axis) for name, maps in batch.items()}
+            pose = batch["pose"]
+            pose[:, [axis, 2 + axis, 5]] *= -1
+        image = batch["image"][:, rng.permutation(3).tolist()]
+        return batch | {"image": image.contiguous(memory_format=torch.channels_last), "pose": pose}
 
     def losses(self, batch: Batch) -> Losses:
+        """It also marks each tile's "hardness" in the batch."""
         marks, edge, pose = self(batch["image"])
         surprise = functional.binary_cross_entropy_with_logits
-        errors = functional.smooth_l1_loss(pose, batch["pose"], reduction="none", beta=0.08)
-        errors = (errors * batch["posed"][:, None]).sum((0, 2, 3)) / batch["posed"].sum().clamp(1)
+        misplaced = (
+            functional.smooth_l1_loss(pose, batch["pose"], reduction="none", beta=0.08) * batch["posed"][:, None]
+        )
+        errors = misplaced.sum((0, 2, 3)) / batch["posed"].sum().clamp(1)
+        mistaken = (torch.sigmoid(marks[:, 0].detach()) - batch["mask"]).abs() > 0.6
+        astray = misplaced[:, :2].detach().sum(1) > 0.6
+        batch["hardness"] = (6 * mistaken.float().mean((1, 2)) + 3 * astray.float().mean((1, 2))).clamp(max=1)
         return {
-            "mask": surprise(marks[:, 0], batch["mask"]),
+            "mask": 2 * surprise(marks[:, 0], batch["mask"]),
             "heat": 12 * surprise(marks[:, 1], batch["heat"], batch["judged"]),
             "sliver": 3 * surprise(marks[:, 2], batch["sliver"], batch["judged"]),
             "edge": 4 * surprise(edge[:, 0], batch["edge"]),

@@ -100,9 +100,8 @@ class Inspector(nn.Module):
             place[..., [axis, 2]] *= -1
         return batch | {"image": image, "maps": maps, "place": place}
 
-    def losses(self, scenes: Batch) -> Losses:
+    def losses(self, batch: Batch) -> Losses:
         """It also marks each tile's "hardness" in the batch."""
-        batch = {name: values.flatten(0, 1) for name, values in scenes.items()}
         maps, place, verdicts = self(batch["image"])
         surprise = functional.binary_cross_entropy_with_logits
         own, truth, is_back = torch.sigmoid(maps[:, 0]), batch["maps"][:, 0], batch["place"][:, 4]
@@ -114,7 +113,7 @@ class Inspector(nn.Module):
         crosswise = surprise(place[:, 3], batch["place"][:, 3], reduction="none")
         said = torch.sigmoid(verdicts.detach())
         misdrawn = ((0.87 - overlap) * 4).clamp(0, 1) * is_back * (0.5 + said[:, 2])
-        scenes["hardness"] = misdrawn + 1.5 * (said[:, 0] - is_back).abs() + 0.4 * (said[:, 1] - batch["matches"]).abs()
+        batch["hardness"] = misdrawn + 1.5 * (said[:, 0] - is_back).abs() + 0.4 * (said[:, 1] - batch["matches"]).abs()
         return {
             "own": 12 * each_map[:, 0].mean(),
             "back": 2 * each_map[:, 1].mean(),

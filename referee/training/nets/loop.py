@@ -71,7 +71,7 @@ def train(run: Run, tiles: Tiles, report: Callable[[float, str], None]) -> nn.Mo
     step, spent = _resume(run, network, steppers)
     budget, saved_at, first_step = run.minutes * 60, spent, step
     averages: dict[str, float] = {}
-    repeats = HardestOften(network.varied) if isinstance(network, Inspector) else EachOnce(network.turned)
+    repeats = HardestOften(network.varied) if isinstance(network, Counter | Inspector) else EachOnce(network.turned)
     while spent < budget:
         began = time.monotonic()
         for stepper, rate in zip(steppers, full_rates, strict=True):
@@ -92,7 +92,7 @@ def train(run: Run, tiles: Tiles, report: Callable[[float, str], None]) -> nn.Mo
         for name, loss in losses.items():
             averages[name] = 0.98 * averages.get(name, loss.item()) + 0.02 * loss.item()
         summary = " ".join(f"{name} {value:.3f}" for name, value in averages.items())
-        report(min(spent / budget, 1), f"{step * batch['image'].shape[:-3].numel():,} tiles, {summary}")
+        report(min(spent / budget, 1), f"{step * len(batch['image']):,} tiles, {summary}")
         if spent - saved_at > _SAVE_EVERY_S or spent >= budget:
             state = {"network": network.state_dict(), "steppers": [stepper.state_dict() for stepper in steppers]}
             run.checkpoint.parent.mkdir(parents=True, exist_ok=True)
@@ -123,6 +123,7 @@ def _resume(run: Run, network: nn.Module, steppers: list[torch.optim.Optimizer])
 
 
 def _batch(tiles: list[dict[str, Array]], device: str) -> Batch:
-    batch = {name: torch.from_numpy(np.stack([tile[name] for tile in tiles])).to(device) for name in tiles[0]}
+    join = np.concatenate if tiles[0]["image"].ndim == 4 else np.stack  # the inspector's come several to a scene
+    batch = {name: torch.from_numpy(join([tile[name] for tile in tiles])).to(device) for name in tiles[0]}
     batch["image"] = batch["image"].movedim(-1, -3).float()
     return batch

@@ -27,7 +27,7 @@ class EachOnce:
 
 
 class HardestOften:
-    """Most close-ups are easy, and a round is miscounted by its one hardest card."""
+    """Most tiles are easy, and a round is miscounted by its one hardest card."""
 
     def __init__(self, varied: Callable[[Batch, Generator], Batch]) -> None:
         self._varied = varied
@@ -38,8 +38,7 @@ class HardestOften:
     def add(self, batch: Batch) -> None:
         """The batch has been learned from, which marks each tile's "hardness"."""
         hardness = batch.pop("hardness").tolist()
-        tiles = {name: values.flatten(0, 1) for name, values in batch.items()}
-        tiles["image"] = tiles["image"].byte()
+        tiles = batch | {"image": batch["image"].byte()}
         for number, weight in enumerate(hardness):
             slot = (self._added + number) % _KEPT_TILES
             self._tiles[slot] = {name: values[number].clone() for name, values in tiles.items()}
@@ -51,5 +50,5 @@ class HardestOften:
             return None
         slots = rng.choice(_KEPT_TILES, self._batch_size, replace=False, p=self._weights / self._weights.sum())
         self._weights[slots] *= _WEARS_OFF
-        batch = {name: torch.stack([self._tiles[slot][name] for slot in slots])[None] for name in self._tiles[0]}
+        batch = {name: torch.stack([self._tiles[slot][name] for slot in slots]) for name in self._tiles[0]}
         return self._varied(batch | {"image": batch["image"].float()}, rng)

@@ -4,8 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from referee.arrays import Array
+from referee.arrays import Array, Image
 from referee.training import camera, layouts, paint
+from referee.training.hardships import camouflage, in_step, is_borderless, print_on_cloth
 from referee.training.scene import Scene
 from referee.training.stock import Stock
 from referee.vision import geometry
@@ -24,13 +25,19 @@ _GRID = np.stack(np.meshgrid(*[np.arange(_CELLS) * STRIDE + STRIDE / 2] * 2), -1
 def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
     width = CARD_WIDTH * float(np.exp(np.clip(rng.normal(0.02, 0.11), -0.3, 0.3)))
     scene = Scene(stock, rng, (SIZE, SIZE), width, tilt=rng.uniform(0, 0.6) if rng.random() < 0.25 else 0)
+    decks = [_back(stock, rng) for _ in range(rng.choice([1, 2, 4], p=[0.4, 0.3, 0.3]))]
+    if rng.random() < 0.4:  # the hard case: no border, and cards so flat that only a hairline parts them
+        decks = [back if is_borderless(back) else _back(stock, rng) for back in decks]
+        scene.shadow = paint.Shadow(rng.uniform(0.03, 0.3), rng.normal(0, 0.35), rng.normal(0, 0.35), 0.4)
+    if rng.random() < 0.22:
+        print_on_cloth(scene, rng)
+    if rng.random() < 0.15:
+        camouflage(scene, decks[0], rng.uniform(0.6, 1))
     if rng.random() < 0.3:
         scene.lay_clutter()
-    decks = [stock.back(rng) for _ in range(rng.choice([1, 2, 4], p=[0.4, 0.3, 0.3]))]
-    if rng.random() < 0.4:  # the hard case: no border, and cards so flat that only a hairline parts them
-        decks = [back if is_borderless(back) else stock.back(rng) for back in decks]
-        scene.shadow = paint.Shadow(rng.uniform(0.03, 0.3), rng.normal(0, 0.35), rng.normal(0, 0.35), 0.4)
-    if rng.random() < 0.6:  # two long ribbons side by side fill the tile, which makes the most of it
+    if rng.random() < 0.12 and (places := in_step(decks[0], scene.aspect, rng)) is not None:
+        lay_spread(scene, rng, decks[:1], places)
+    elif rng.random() < 0.55:  # two long ribbons side by side fill the tile, which makes the most of it
         heading, gap = rng.uniform(0, 2 * np.pi), rng.uniform(0.62, 0.9)
         for side in (-gap, gap):
             step = rng.uniform(0.27, 0.58)
@@ -46,8 +53,10 @@ def counter_tile(stock: Stock, rng: Generator) -> dict[str, Array]:
     return {"image": camera.lens(camera.light(scene.image, rng, darkest=0.5), rng, 0.65, 0.9), **_targets(scene)}
 
 
-def is_borderless(back: Array) -> bool:
-    return bool(back[2].min(1).mean() < 200)
+def _back(stock: Stock, rng: Generator) -> Image:
+    """Few backs are pale, and those are the most easily taken for faces; a negative makes more."""
+    back = stock.back(rng)
+    return 255 - back if rng.random() < 0.2 and is_borderless(back) else back
 
 
 def any_spread(scene: Scene, rng: Generator, reach: float = 0.65) -> Array:
