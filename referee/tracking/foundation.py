@@ -249,7 +249,10 @@ class Foundation:
             spell = self.spells[index]
             hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
             foreseen = _foreseen(spell, self.spells[max(0, index - 8) : index])
-            evidence = Evidence(spell, hands, self._jokers, foreseen, max(hands, self._hands_since_seen(index)))
+            in_turn = self._visits.count(spell.pose.place, spell.hidden_since, spell.first, in_turn=True)
+            evidence = Evidence(
+                spell, hands, self._jokers, foreseen, max(hands, self._hands_since_seen(index)), in_turn
+            )
             self._stories.append(advance(self._stories[-1], evidence))
         count = len(self.spells)
         while count and self.spells[count - 1].hidden_since >= until:

@@ -97,6 +97,7 @@ class Evidence:
     jokers: bool
     foreseen: bool = False  # this card was glimpsed lying just so, before another was seen on top
     most_hands: int = 0  # how many may have come since a card was last seen there
+    in_turn: int = 0  # how many came one after another, as they must for one to lift a card and the next to lay one
 
 
 def advance(stories: list[Story], evidence: Evidence) -> list[Story]:
@@ -165,7 +166,7 @@ def _continuations(story: Story, evidence: Evidence, since: float, misfits: _Mis
             moved = (_REVEALED_NUDGED, _REVEALED_ELSEWHERE) if legal_lifted else (_NUDGED, _TURNED)
             yield _top_again(story.lift(count, cost, between), spell, misfits, *moved)
         if not legal_lifted:
-            unseen = 0.0 if evidence.hands > count and since - laid.until < _NOTICED_WITHIN else _FOUL_LIFTED_UNSEEN
+            unseen = 0.0 if evidence.in_turn > count and since - laid.until < _NOTICED_WITHIN else _FOUL_LIFTED_UNSEEN
             fewer = replace(evidence, hands=max(1, evidence.hands - count), most_hands=0)
             yield from _new_card(story.lift(count, cost + unseen, between), fewer, since, misfits)
 
@@ -189,7 +190,8 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     cost = story.cost + (0 if evidence.hands or not story.stack or since < spell.hidden_since else _NO_HAND)
     if any(laid.pose and spell.pose.same_as(laid.pose) for laid in story.stack[-2:]) and not spell.slid:
         cost += _SAME_POSE * (1 if evidence.hands else 2)
-    if any(laid.card == spell.card and laid.pose and spell.pose.same_as(laid.pose) for laid in story.lifted[-1:]):
+    gone_or_covered = (*story.lifted[-1:], *story.stack[-3:-1])
+    if any(laid.card == spell.card and laid.pose and spell.pose.same_as(laid.pose) for laid in gone_or_covered):
         cost += 2 * _SAME_POSE
     if story.stack and story.stack[-1].kind == "foul":
         # An ace needs no pile, so one that shows where a stray card lay was more likely beneath it.

@@ -10,6 +10,7 @@ _PAUSE_RADIUS, _TANGLED_PAUSE_RADIUS = 0.5, 1.0
 _TANGLED_WEIGHT = 0.2  # of a place traced through other arms, beside one traced alone
 _LOST_FOR = 0.35  # seconds for which a hand may go unseen, under another arm, within one visit
 _SHORTEST = 0.06
+_TOGETHER = 0.2
 _LONGEST = 8.0
 _KEPT, _PASSING_KEPT = 900.0, 60.0
 _AT_PILE, _TANGLED_SLACK = 0.85, 0.3
@@ -85,13 +86,17 @@ class Visits:
         """How many people's hands were there at all, if only for a frame."""
         return len({visit.player for visit in self.near(place, _AT_PILE, start, end)})
 
-    def count(self, place: complex, start: float, end: float) -> int:
-        """How many times a hand came to a pile. A hand that shifts about on it has come once."""
+    def count(self, place: complex, start: float, end: float, in_turn: bool = False) -> int:
+        """How many times a hand came to a pile. A hand that shifts about on it has come once.
+
+        So, `in_turn`, have hands that race there.
+        """
         left_at: dict[str | None, float] = {}
         comings = 0
         for visit in self.near(place, _AT_PILE + _TANGLED_SLACK, start, end):
             if visit.seconds < _SHORTEST or abs(visit.place - place) > _AT_PILE + _TANGLED_SLACK * visit.tangled:
                 continue
-            comings += visit.player not in left_at or visit.arrived - left_at[visit.player] > _LOST_FOR
+            raced = in_turn and any(left - visit.arrived > _TOGETHER for left in left_at.values())
+            comings += not raced and (visit.player not in left_at or visit.arrived - left_at[visit.player] > _LOST_FOR)
             left_at[visit.player] = max(visit.left, left_at.get(visit.player, visit.left))
         return comings

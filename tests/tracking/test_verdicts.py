@@ -86,6 +86,23 @@ def test_a_legal_card_taken_back_is_pointed_out(table):
     assert "taken back" in back.reason
 
 
+def test_a_legal_card_taken_back_and_laid_again_just_as_it_was_makes_no_foul(table):
+    three = table.stacks[A][-1]
+    table.take()
+    table.hide(A)
+    table.stacks[A].append(three)
+    table.watch()
+    assert (table.piles, table.plays("illegal")) == (["AS 2S 3S"], [])
+
+
+def test_two_hands_that_race_to_cover_a_foul_did_not_take_it_back(table):
+    table.play("9D")
+    table.hide(A, 0.8, by=("East", "South"))
+    table.put("4S")
+    table.watch()
+    assert table.piles == ["AS 2S 3S 9D 4S"]
+
+
 def test_a_card_that_had_time_to_go_down_unseen_is_no_foul(table):
     table.hide(A, 0.5, by=("East",))
     table.play("5S", by="West")

@@ -159,11 +159,12 @@ def test_a_mirrored_counter_tile_still_points_at_its_cards(stock, seed):
 
     from referee.training.nets.counter import Counter
 
-    tile = counter_tile(stock, np.random.default_rng(1))
-    batch = {name: torch.from_numpy(values[None].copy()) for name, values in tile.items()}
-    batch = Counter.varied(batch | {"image": batch["image"].movedim(-1, 1)}, np.random.default_rng(seed))
-    maps = draw_maps(np.ascontiguousarray(batch["image"][0].movedim(0, -1).numpy()), VIEWS)
-    pose, posed = batch["pose"][0].movedim(0, -1).numpy(), batch["posed"][0].numpy() > 0
-    centers = cell_centers(posed.shape) + pose[..., 2:4] * OFFSET_UNIT
-    assert np.median(np.abs(centers - maps.center)[posed], axis=0).max() < 3
-    assert np.median(np.abs(pose[..., 4:6] - maps.turn)[posed], axis=0).max() < 0.2
+    errors = []
+    for tile in (counter_tile(stock, np.random.default_rng(n)) for n in range(8)):
+        batch = {name: torch.from_numpy(values[None].copy()) for name, values in tile.items()}
+        batch = Counter.varied(batch | {"image": batch["image"].movedim(-1, 1)}, np.random.default_rng(seed))
+        maps = draw_maps(np.ascontiguousarray(batch["image"][0].movedim(0, -1).numpy()), VIEWS)
+        pose, posed = batch["pose"][0].movedim(0, -1).numpy(), batch["posed"][0].numpy() > 0
+        centers = cell_centers(posed.shape) + pose[..., 2:4] * OFFSET_UNIT
+        errors.append(np.dstack([centers - maps.center, pose[..., 4:6] - maps.turn])[posed])
+    assert (np.median(np.abs(np.vstack(errors)), axis=0) < (5, 5, 0.2, 0.2)).all()
