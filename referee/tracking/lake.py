@@ -155,7 +155,7 @@ class Lake:
             self.piles.remove(pile)
         elif pile.departure is None:
             for past in self.open:
-                if (since := made_way(past, pile) or was_mistaken(past, pile)) is not None:
+                if (since := made_way(past, pile, self._visits) or was_mistaken(past, pile)) is not None:
                     past.cede(since, self.add(None, past.place, since))
                     past.take_over(pile)
                     self.piles.remove(pile)

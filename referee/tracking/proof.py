@@ -20,6 +20,8 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
         return False
     if foul.on and foul.height == 1 and story.stack and not _is_footing(story.stack[0], foul):
         return False
+    if is_ace(foul.card) and foul.height == 2 and story.stack and story.stack[0].kind == "unseen":
+        return False  # it may be that very ace, with a wrong two taken off it
     missed = cards_between(foul.on, foul.card)
     if not missed or len(missed) > _MOST_MISSED or _was_owned_up_to(foul, story):
         return True

@@ -36,11 +36,13 @@ def may_have_become(past: Foundation, pile: Foundation) -> bool:
     return card in (story.top, story.base) or missed is not None
 
 
-def made_way(past: Foundation, pile: Foundation) -> float | None:
+def made_way(past: Foundation, pile: Foundation, visits: Visits) -> float | None:
     """When a foul came to `past`, if that was pushed aside to become `pile`, and the card put where it had been."""
     stack = past.story().stack if past.reported and past.born < pile.born else ()
     if len(stack) < 2 or stack[-1].kind != "foul" or not (before := stack[-2].spell) or not _pushed_on(before, pile):
         return None
+    if is_ace(before.card) and visits.count(past.place, before.last, stack[-1].until) < 2:
+        return None  # no hand pushed it, so this is another deck's ace
     return stack[-1].until if abs(stack[-1].until - pile.born) < _ONE_MOMENT else None
 
 

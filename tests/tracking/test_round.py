@@ -142,6 +142,19 @@ def test_an_ace_that_is_built_on_where_a_king_just_lay_began_a_new_pile(table):
     assert not table.plays("illegal")
 
 
+def test_a_foul_on_an_ace_stays_there_when_that_aces_twin_is_laid_near_by(table):
+    table.play("AC", D)
+    twin = replace(table.stacks[D][0], place=(D + 2.2j) * WIDTH)
+    table.hide(D + 2.2j, by=("East",))
+    table.hide(D, by=("South",))
+    table.put("2H", D)
+    table.stacks[D + 2.2j] = [twin]
+    table.watch()
+    table.take(D, by="South")
+    assert table.piles[3:] == ["AC", "AC"]
+    assert [(play.card, play.reason[:8]) for play in table.plays("illegal")] == [("2H", "2♥ on A♣")]
+
+
 def test_a_new_ace_is_reported_at_once_though_its_twin_is_out_of_sight(table):
     table.play("AD", D)
     del table.stacks[D]
