@@ -28,6 +28,8 @@ class Cloth:
         )
         self._odds = np.log((table + _RARE) / (backs + _RARE))[bins]
         self.back_coloured = cv2.blur(self._odds, (3, 3)) < -2
+        gaps_closed = cv2.morphologyEx(self.back_coloured.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+        self.among_backs = gaps_closed > 0  # a pattern may share one of its colours with the table
         # A deck may have no card here that is beyond doubt, so its enrolled picture speaks for it.
         witnesses = cards or [one for one in claims if one.trust * one.seen.matches > 0.3]
         light = np.exp(np.median([one.fit.light for one in witnesses], axis=0)) if witnesses else 1

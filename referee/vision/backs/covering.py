@@ -19,6 +19,7 @@ from referee.vision.backs.second_looks import SecondLooks
 from referee.vision.backs.strips import FEWEST_CELLS, find_strips, width_near
 
 _MOST_PASSES = 14  # a foundation of one deck may give up its cards one at a time
+_TWO_CARDS = 480  # cells
 _PEELING_PASSES = (1, 3, 6)
 _MOST_CLAIMS_A_STRIP, _SPARE_CLAIMS = 3, 150  # beyond these, what is still weak is left in doubt
 
@@ -67,10 +68,13 @@ class Cover:
         for claim in (*self.kept, *(one for one, ruling in rulings.items() if ruling.no_card > 0.97)):
             free[claim.window] *= claim.maps[..., OWN] < 0.5
         self.left_over = _solid_patches(free > 0.5)
-        if tablelike := [cells for cells in self.left_over if self.cloth.is_like_table(cells)]:
+        if tablelike := [cells for cells in self.left_over if self._is_mostly_table(cells)]:
             columns, rows = np.vstack(tablelike).T
-            free[rows, columns] *= self.cloth.back_coloured[rows, columns]  # a card beside it may have been taken in
+            free[rows, columns] *= self.cloth.among_backs[rows, columns]  # a card beside it may have been taken in
             self.left_over = _solid_patches(free > 0.5)
+
+    def _is_mostly_table(self, cells: Array) -> bool:
+        return self.cloth.is_like_table(cells) or (len(cells) > _TWO_CARDS and self.claims.deny(cells))
 
     def _merit(self, claim: Claim) -> float:
         """Of two that are as likely, the better fitted says more about whose it is."""

@@ -4,7 +4,7 @@ from referee.arrays import Array
 from referee.vision.backs.claims import Claim
 from referee.vision.backs.covering import Cover
 from referee.vision.backs.ribbons import runs_through, usual_step
-from referee.vision.backs.strips import keys_of
+from referee.vision.backs.strips import keys_around, keys_of
 
 
 def best_guesses(cover: Cover) -> list[Claim]:
@@ -26,7 +26,15 @@ def _left_over_cards(cells: Array, cover: Cover, usual: float) -> list[Claim]:
     losers = [one for one, ruling in cover.rulings.items() if ruling.no_card < 0.2 and one.keys & free]
     for claim in sorted(losers, key=lambda one: -len(one.keys & free)):
         own = claim.cells[[key in free for key in keys_of(claim.cells)]]
-        if len(own) / len(claim.cells) * claim.step > (0.4 if cover.rulings[claim].more > 0.2 else 0.58) * usual:
+        least = (0.4 if cover.rulings[claim].more > 0.2 else 0.58) * usual
+        if len(own) / len(claim.cells) * claim.step > least and not _completes(claim.part(own), cover, usual):
             cards.append(claim.part(own))
             free -= claim.keys
     return cards
+
+
+def _completes(piece: Claim, cover: Cover, usual: float) -> bool:
+    """With the card of its deck that it lies against, it is hardly deeper than one."""
+    around = keys_around(piece.cells)
+    beside = [one for one in cover.kept if one.fit.back == piece.fit.back and len(around & one.keys) > 8]
+    return any(piece.step + one.step < 1.35 * usual for one in beside)

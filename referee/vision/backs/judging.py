@@ -11,7 +11,7 @@ from referee.vision.backs.covering import Cover
 from referee.vision.backs.fitting import Fitter, share_on
 from referee.vision.backs.inspector import SLIVER
 from referee.vision.backs.naming import Named
-from referee.vision.backs.ribbons import runs_through, usual_step
+from referee.vision.backs.ribbons import runs_through, topless, usual_step
 from referee.vision.backs.spreads import SeenCard
 
 TOO_TIGHT = "Spread this one a little more."
@@ -30,6 +30,7 @@ class Evidence:
     chance: float  # that it is one card, no more and no less
     depth: float  # its step, over the usual one; 1 for a top card
     top_in_mid_ribbon: bool  # it seems whole, yet the ribbon carries on from both sides of it
+    topless: bool  # no whole card lies on top of its spread
     on_the_map: float  # how plainly the first look took it for a back; where that is low, others may have been missed
     slivers: float  # cells beside it of a card too hidden to count
     left_over: float  # cells of back beside it that are no counted card's
@@ -58,9 +59,10 @@ def weigh(cards: list[Named], cover: Cover) -> list[Evidence]:
     for cells in _unaccounted(cards, cover) if cards else ():
         nearest = np.argmin([np.hypot(*(card.claim.cells[0] - cells[0])) for card in cards]) + 1
         # Apart from every spread it is most likely clutter, unless it has a deck's very colours.
-        apart = nearest if len(cells) > _HALF_A_CARD and cover.cloth.is_like_backs(cells) else 0
+        apart = nearest if _has_a_decks_colours(cells, cover) else 0
         left_over[beside[cells[:, 1], cells[:, 0]].max() or apart] += len(cells)
     usual = usual_step(cover.kept)
+    uncovered = {one for group in topless([card.claim for card in cards], maps.face) for one in group}
     accounted = cv2.dilate(((labels > 0) | maps.face).astype(np.uint8), np.ones((3, 3), np.uint8))
     return [
         Evidence(
@@ -68,6 +70,7 @@ def weigh(cards: list[Named], cover: Cover) -> list[Evidence]:
             cover.rulings[card.claim].one_card if card.claim in cover.rulings else 0.0,
             1.0 if card.claim.is_whole else card.claim.step / usual,
             card.claim.is_whole and runs_through(card.claim, cover.kept) is not None,
+            card.claim in uncovered,
             float(maps.back[card.claim.cells[:, 1], card.claim.cells[:, 0]].mean()),
             float(slivers[number]),
             float(left_over[number]),
@@ -82,7 +85,13 @@ def _unaccounted(cards: list[Named], cover: Cover) -> list[Array]:
     """Patches of cells that may be a back, and were not counted."""
     counted = {card.claim.seen for card in cards}
     dropped = [one.cells for one in cover.kept if one.seen not in counted and one.trust * one.seen.matches > 0.3]
-    return dropped + [cells for cells in cover.left_over if not cover.claims.deny(cells)]
+    return dropped + [
+        cells for cells in cover.left_over if _has_a_decks_colours(cells, cover) or not cover.claims.deny(cells)
+    ]
+
+
+def _has_a_decks_colours(cells: Array, cover: Cover) -> bool:
+    return len(cells) > _HALF_A_CARD and cover.cloth.is_like_backs(cells)
 
 
 def _usually_unexplained(card: Named, cards: list[Named]) -> float:
@@ -118,6 +127,7 @@ def _may_be_two(evidence: Evidence, fitter: Fitter) -> bool:
     signs = [
         misfits and claim.showing > 0.55 and card.matches < 0.8,
         evidence.top_in_mid_ribbon,
+        evidence.topless and claim.trust < 0.9,
         evidence.depth > 1.45 and claim.trust < 0.95,
         evidence.depth >= 1 and claim.trust < 0.7 and fitter.is_all_over(card.fit.back),
     ]

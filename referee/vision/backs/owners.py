@@ -15,6 +15,7 @@ _SOFTNESS = 0.25  # of the contrast: two photos are never equally sharp, which w
 _PATTERN_WEIGHT = 8.0
 _ANY_LIGHT = (0.5, 0.2)  # how far brightness and tint may be from the light at enrolment
 _THIS_LIGHT = (0.16, 0.06)  # and from the light on the other cards
+_AT_EASE = 2.0  # an oddness of light
 _ENOUGH_AT_EASE = 3  # cards
 _NO_EXCUSE = 1.5  # how much more an odd light then counts
 
@@ -42,14 +43,14 @@ def rank(fits: list[list[Fit]], beside: Sequence[Fit] = ()) -> list[list[Choice]
     nearest = np.argsort(np.linalg.norm(places[:, None] - witnessed, axis=2), axis=1)[:, :13]
     here = np.median(lights[nearest], axis=1)
     rankings = [_ranked(tried, light, _THIS_LIGHT) for tried, light in zip(fits, here, strict=True)]
-    at_ease = Counter(ranking[0].fit.back for ranking in rankings if ranking[0].odd_light < 1)
-    at_ease.update(fit.back for fit in beside if _oddness((fit.light - here.mean(0)).tolist(), _THIS_LIGHT) < 1)
+    at_ease = Counter(ranking[0].fit.back for ranking in rankings if ranking[0].odd_light < _AT_EASE)
+    at_ease.update(fit.back for fit in beside if _oddness((fit.light - here.mean(0)).tolist(), _THIS_LIGHT) < _AT_EASE)
     return [_between_twins(ranking, at_ease) for ranking in rankings]
 
 
 def _between_twins(ranking: list[Choice], at_ease: Counter[int]) -> list[Choice]:
     """A deck whose other cards need no odd light was not enrolled under another lamp, and has no such excuse."""
-    twins = [one for one in ranking if not _is_another_pattern(one.fit, ranking[0].fit)]
+    twins = [one for one in ranking if _may_be_twins(one.fit, ranking[0].fit)]
     if len(twins) < 2:
         return ranking
     least = min(one.odd_light for one in twins)
@@ -60,6 +61,10 @@ def _between_twins(ranking: list[Choice], at_ease: Counter[int]) -> list[Choice]
         for one in ranking
     )
     return sorted(weighed, key=lambda one: one.cost)
+
+
+def _may_be_twins(fit: Fit, best: Fit) -> bool:
+    return fit.misfit < 0.7 * fit.contrast or not _is_another_pattern(fit, best)
 
 
 def _is_another_pattern(fit: Fit, best: Fit) -> bool:

@@ -11,7 +11,7 @@ from referee.vision.backs.arbiter import Ruling
 from referee.vision.backs.claimant import Claimant
 from referee.vision.backs.claims import WELL_EXPLAINED, Claim, Claims
 from referee.vision.backs.maps import STRIDE, BackMaps
-from referee.vision.backs.ribbons import usual_step
+from referee.vision.backs.ribbons import topless, usual_step
 from referee.vision.backs.strips import (
     FEWEST_CELLS,
     Strip,
@@ -43,7 +43,7 @@ class SecondLooks:
         for cells in left_over + self._stretches(unlikely):
             if self._is_new(_roughly(cells)):
                 strips += self._guesses(cells)
-        strips += self._halved_and_joined()
+        strips += self._halved_and_joined() + self._tops()
         if peeling:
             strips += self._claimant.peeled([(self._patch(cells), back) for cells, back in self._unsettled_runs()])
         broad = [one for one in kept if self._may_be_two(one) and self._is_new(one.fitted_to)]
@@ -83,6 +83,16 @@ class SecondLooks:
             if len(cells) < 100 and self._is_new(("joined", _roughly(cells))):
                 strips += self._joined(cells, list(self._kept))
         return strips
+
+    def _tops(self) -> list[Strip]:
+        """Where no card lies on top of a spread, the top one was taken for two."""
+        return [
+            strip
+            for group in topless(list(self._kept), self._maps.face)
+            for claim in group
+            if self._is_new(("top", _roughly(claim.cells)))
+            for strip in self._joined(claim.cells, [one for one in group if _may_make_a_top(claim, one)])
+        ]
 
     def _joined(self, cells: Array, claims: list[Claim]) -> list[Strip]:
         """The cells together with each borderless claim that they lie against, and could make one card with."""
@@ -139,6 +149,10 @@ class SecondLooks:
         width = width_near(middle, np.array(firm) if len(firm) > 2 else self._strip_sizes)
         center = patch.center if np.hypot(*(patch.center - middle)) < 0.7 * width else middle
         return squared(Strip(cells, center, width, patch.angle))
+
+
+def _may_make_a_top(one: Claim, other: Claim) -> bool:
+    return one.fit.back == other.fit.back and one.showing > other.showing > 0.7 - one.showing
 
 
 def _roughly(cells: Array) -> tuple[float, ...]:
