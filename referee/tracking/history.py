@@ -174,7 +174,7 @@ def _continuations(story: Story, evidence: Evidence, since: float, misfits: _Mis
 def _top_again(story: Story, spell: Spell, misfits: _Misfits, nudged: float, turned: float) -> Story:
     top = story.stack[-1]
     cost = misfits[JOKER if top.joker else top.card]
-    if top.pose and not spell.slid and not spell.pose.same_as(top.pose):
+    if top.pose and not spell.slid and not spell.lay_as(top.pose):
         cost += nudged if spell.pose.aligned_with(top.pose) else turned
         cost += _SHOVED * max(0.0, abs(spell.pose.place - top.pose.place) - 0.4)
         if top.spell and spell.pose.same_as(top.spell.pose):  # turned and turned back? More likely it was covered
@@ -191,7 +191,7 @@ def _new_card(story: Story, evidence: Evidence, since: float, misfits: _Misfits)
     if any(laid.pose and spell.pose.same_as(laid.pose) for laid in story.stack[-2:]) and not spell.slid:
         cost += _SAME_POSE * (1 if evidence.hands else 2)
     gone_or_covered = (*story.lifted[-1:], *story.stack[-3:-1])
-    if any(laid.card == spell.card and laid.pose and spell.pose.same_as(laid.pose) for laid in gone_or_covered):
+    if any(laid.card == spell.card and spell.lay_as(laid.pose) for laid in gone_or_covered):
         cost += 2 * _SAME_POSE
     if story.stack and story.stack[-1].kind == "foul":
         # An ace needs no pile, so one that shows where a stray card lay was more likely beneath it.

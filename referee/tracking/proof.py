@@ -22,6 +22,8 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
         return False
     if is_ace(foul.card) and foul.height == 2 and story.stack and story.stack[0].kind == "unseen":
         return False  # it may be that very ace, with a wrong two taken off it
+    if _may_be_uncovered(foul, story):
+        return False
     missed = cards_between(foul.on, foul.card)
     if not missed or len(missed) > _MOST_MISSED or _was_owned_up_to(foul, story):
         return True
@@ -43,6 +45,12 @@ def _is_footing(ace: Laid, foul: Laid) -> bool:
         return False
     looks_to_tell_the_suit = 3 if is_red(ace.card) == is_red(foul.card) else 2
     return rank_of(foul.card) != 2 or ace.spell.plain_looks >= looks_to_tell_the_suit
+
+
+def _may_be_uncovered(foul: Laid, story: Story) -> bool:
+    """It is the card from under the top one, lying much as that did: the top one may have been taken back."""
+    under = story.stack[foul.height - 2] if 2 <= foul.height <= len(story.stack) else None
+    return bool(under and under.card == foul.card and under.pose and foul.pose and foul.pose.nudged_from(under.pose))
 
 
 def _was_owned_up_to(foul: Laid, story: Story) -> bool:

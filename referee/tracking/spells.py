@@ -65,6 +65,7 @@ class Spell:
         self.hidden_since = hidden_since  # the card went down between this time and `first`
         self.first = self.last = t
         self.pose = Pose(seen.place, seen.angle)
+        self._first_pose: Pose | None = None  # before any nudge
         self.slid = False  # the whole pile was moved here, so the pose says nothing
         self.plain_looks = 0
         self._free_looks = self._brushed_looks = 0
@@ -88,6 +89,8 @@ class Spell:
             self._brushed_looks += seen.brushed
         if is_plain(seen) or (seen.clear > 0.5 and not self.plain_looks):
             self.pose = Pose(seen.place, seen.angle)
+        if is_plain(seen) and self._first_pose is None:
+            self._first_pose = self.pose
 
     @property
     def card(self) -> str:
@@ -113,6 +116,10 @@ class Spell:
         """Further looks would teach nothing."""
         sure = self.well_seen and self.last - self.first > 0.15 and self.confidence > 0.995
         return sure or self._free_looks - self._brushed_looks >= _MAX_LOOKS
+
+    def lay_as(self, pose: Pose | None) -> bool:
+        """Whether it lay just so, at first or at last."""
+        return pose is not None and any(own and own.same_as(pose) for own in (self.pose, self._first_pose))
 
     def candidates(self) -> list[str]:
         likely = np.argsort(-self._sum)[:3]

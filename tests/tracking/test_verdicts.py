@@ -86,9 +86,13 @@ def test_a_legal_card_taken_back_is_pointed_out(table):
     assert "taken back" in back.reason
 
 
-def test_a_legal_card_taken_back_and_laid_again_just_as_it_was_makes_no_foul(table):
+@pytest.mark.parametrize("nudge", [0, 0.15])
+def test_a_legal_card_taken_back_and_laid_again_just_as_it_was_makes_no_foul(table, nudge):
     three = table.stacks[A][-1]
     table.take()
+    table.hide(A, by=("East",))
+    table.stacks[A] = [replace(seen, place=seen.place + nudge * WIDTH) for seen in table.stacks[A]]
+    table.watch()
     table.hide(A)
     table.stacks[A].append(three)
     table.watch()

@@ -122,6 +122,20 @@ def test_a_bump_is_measured(camera, bump):
     assert abs(camera.shift(120 + 67j) - bump(120 + 67j)) < 0.5
 
 
+def test_a_bump_over_a_finely_checked_cloth_makes_no_arm(camera):
+    across, down = np.meshgrid(np.arange(960), np.arange(540))
+    table = cv2.resize(camera.table, (960, 540), interpolation=cv2.INTER_NEAREST)
+    table[(across // 9 % 2 == down // 9 % 2) & (table[..., 0] < 100)] = (130, 160, 150)
+    camera.table = cv2.resize(table, (240, 135), interpolation=cv2.INTER_AREA)
+    camera.scene = Scene(camera.table.copy(), 0)
+    camera.scene.inner = camera.inner
+    camera.shoot()
+    camera.table = cv2.resize(moved(table, Shift(1, 6 - 6j)), (240, 135), interpolation=cv2.INTER_AREA)
+    camera.shoot()
+    assert camera.shift is not None
+    assert camera.scene.arms[camera.inner].mean() < 0.01
+
+
 def test_a_row_of_cards_that_fits_itself_one_card_along_is_no_bump():
     settings = benchmark_round(140, with_ending=False)
     script = write_script(settings)

@@ -74,10 +74,7 @@ class Scene:
         faint, solid = _compare(now, self._table)
         shift = self._landmarks.shift(self._table, now, faint, t)
         if shift:
-            self._table, self._previous, self._beneath = (
-                np.stack([motion.moved(plane, shift) for plane in picture])
-                for picture in (self._table, self._previous, self._beneath)
-            )
+            self._follow(shift, now)
             faint, solid = _compare(now, self._table)
         self.moving = _distance(now, self._previous) > _TINT
         uncovered = self._uncover(now, solid)
@@ -97,6 +94,15 @@ class Scene:
         self.stir_began[stirred & (self.stirred_at < t - max(_STIR_ENDS, 1.5 * elapsed))] = self.previous_t
         self.stirred_at[stirred] = t
         return shift
+
+    def _follow(self, shift: Shift, now: Array) -> None:
+        self._table, self._previous, self._beneath = (
+            np.stack([motion.moved(plane, shift) for plane in picture])
+            for picture in (self._table, self._previous, self._beneath)
+        )
+        # A fine pattern never lines up again to the pixel, and would pass for one great arm.
+        broadly = np.stack([cv2.GaussianBlur(plane, (0, 0), 1.5) for plane in now - self._table])
+        _copy(now, self._table, np.abs(broadly).max(axis=0) < _BRIGHTER)
 
     def _relight(self, now: Array) -> None:
         change = light.change_of_light(self._table, now)
