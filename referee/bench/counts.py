@@ -24,7 +24,7 @@ from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, enrol, too_alike
 from referee.vision.geometry import ASPECT
 
-FIRST_SEED = 500  # the counter's thresholds were chosen on other rounds than these
+FIRST_SEED = 800  # the counter's thresholds were chosen on other rounds than these
 TIGHT_STEPS = (0.08, 0.33)
 _NEAR_COLOURS = (((190, 25, 35), (120, 20, 40)), ((25, 45, 120), (35, 85, 180)))
 

@@ -66,7 +66,10 @@ def heed_whole_cards(finder: FaceFinder, picture: Image, prints: Array, maps: Ba
         enrolled = _likeness(picture, seen.box, prints) > (0.45 if maps.back[inside].mean() > 0.6 else 0.75)
         # So can what shows of a spotted one, but that is too small for a card.
         whole = geometry.area(seen.box.corners) > _SMALLEST_FACE * CARD_WIDTH**2
-        if seen.card not in (None, "back") and seen.box.kind == "face" and seen.clear > 0.3 and whole and not enrolled:
+        # And two cards side by side can pass for a joker, as any strange print does.
+        vague = maps.back[inside].mean() > 0.6 and (seen.card == "joker" or seen.box.score < 0.6)
+        read = seen.card not in (None, "back") and seen.box.kind == "face" and seen.clear > 0.3
+        if read and whole and not (enrolled or vague):
             maps.face[inside] = True  # a court card is as busy as a back
             maps.back[inside] = maps.heat[inside] = maps.sliver[inside] = 0
         elif enrolled or (seen.card == seen.box.kind == "back" and seen.box.score > 0.5):
