@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from referee.rules.cards import ACE, KING, rank_of, successor
 from referee.rules.foundation import cards_to_finish
-from referee.tracking.history import Evidence, Laid, Story, advance, best_of
+from referee.tracking.evidence import evidence_of
+from referee.tracking.history import Laid, Story, advance, best_of
 from referee.tracking.spells import JOKER, Pose, Spell, is_ace, is_plain
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
@@ -14,8 +15,6 @@ MOST_TO_FINISH_UNSEEN = 3
 _LOOKS_TO_VANISH = 3
 _SETTLES_WITHIN = 2.5  # seconds
 _HELD_AT_MOST = 1.8
-_FLURRY = 0.9  # seconds a card
-_BEGUN_UNSEEN, _LOOK_DUE = 5.0, 0.5  # seconds
 _FOUL_LIES_FOR = 8.0  # seconds
 _LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
 
@@ -246,36 +245,12 @@ class Foundation:
         if len(self._stories) > len(self.spells) and until == math.inf:
             return self._stories[-1]
         for index in range(len(self._stories) - 1, len(self.spells)):
-            spell = self.spells[index]
-            hands = self._visits.count(spell.pose.place, spell.hidden_since, spell.first)
-            foreseen = _foreseen(spell, self.spells[max(0, index - 8) : index])
-            in_turn = self._visits.count(spell.pose.place, spell.hidden_since, spell.first, in_turn=True)
-            evidence = Evidence(
-                spell, hands, self._jokers, foreseen, max(hands, self._hands_since_seen(index)), in_turn
-            )
+            evidence = evidence_of(self.spells, index, self._visits, self._jokers)
             self._stories.append(advance(self._stories[-1], evidence))
         count = len(self.spells)
         while count and self.spells[count - 1].hidden_since >= until:
             count -= 1
         return self._stories[count]
-
-    def _hands_since_seen(self, index: int) -> int:
-        """Between two covers the pile may have shown a card that no frame caught, and a quick hand is barely traced."""
-        spell, visits = self.spells[index], self._visits
-        place, end = spell.pose.place, spell.first
-        if before := next((one for one in reversed(self.spells[:index]) if one.plain_looks), None):
-            uncaught = (
-                visits.count(place, before.last, spell.hidden_since - _LOOK_DUE)
-                if before.last < spell.hidden_since - _LOOK_DUE
-                else 0
-            )
-            return max(visits.count(place, before.last, end), visits.players_near(place, before.last, end)) + uncaught
-        # One card may have lain here unnoticed for long, and two only if they came in a flurry.
-        hands = min(visits.count(place, end - _BEGUN_UNSEEN, end), visits.count(place, spell.hidden_since, end) + 1)
-        if spell.card[0] in "23":
-            start = end - _FLURRY * rank_of(spell.card)
-            return max(hands, visits.players_near(place, start, end), visits.count(place, start, end))
-        return hands
 
     def _followers(self, index: int) -> list[Spell]:
         """The plain views of a spell's next card that came soon after it."""
@@ -306,21 +281,6 @@ class Foundation:
         if 0 < kept < len(self.spells) and self.spells[kept - 1].continued_by(seen, math.inf):
             del self.spells[kept:]
             del self._stories[kept:]
-
-
-def _foreseen(spell: Spell, earlier: list[Spell]) -> bool:
-    """A card beneath that shows again as it was is no cover: the glimpsed one really had gone."""
-    covers = [
-        index
-        for index, other in enumerate(earlier)
-        if other.plain_looks >= 2
-        and other.card != spell.card
-        and not any(old.card == other.card and other.pose.aligned_with(old.pose) for old in earlier[:index])
-    ]
-    return spell.plain_looks > 0 and any(
-        glimpse.card == spell.card and glimpse.plain_looks < 2 and spell.pose.nudged_from(glimpse.pose, within=0.4)
-        for glimpse in earlier[: max(covers, default=0)][-3:]
-    )
 
 
 def _legal_cards(story: Story) -> int:

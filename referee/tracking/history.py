@@ -84,6 +84,10 @@ class Story:
         """When a card was last seen to go legally on another."""
         return max((laid.since for laid in self.stack if laid.kind == "legal" and laid.on), default=float("-inf"))
 
+    def is_built_over(self, height: int) -> bool:
+        """Whether the card that belonged where this foul lies has since been laid on it."""
+        return any(laid.kind != "foul" and laid.on == self.stack[height].on for laid in self.stack[height + 1 :])
+
     def lift(self, count: int, cost: float, between: tuple[float, float]) -> "Story":
         kept = len(self.stack) - count
         taken = tuple(replace(laid, lifted=between) for laid in self.stack[kept:])

@@ -25,7 +25,9 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
     if _may_be_uncovered(foul, story):
         return False
     missed = cards_between(foul.on, foul.card)
-    if not missed or len(missed) > _MOST_MISSED or _was_owned_up_to(foul, story):
+    if not missed or len(missed) > _MOST_MISSED:
+        return True
+    if foul.lifted or story.is_built_over(foul.height):  # the players saw it too
         return True
     return hand is not None and foul.spell.confidence > _BEYOND_DOUBT and _came_alone(foul, story, hand, visits)
 
@@ -51,12 +53,6 @@ def _may_be_uncovered(foul: Laid, story: Story) -> bool:
     """It is the card from under the top one, lying much as that did: the top one may have been taken back."""
     under = story.stack[foul.height - 2] if 2 <= foul.height <= len(story.stack) else None
     return bool(under and under.card == foul.card and under.pose and foul.pose and foul.pose.nudged_from(under.pose))
-
-
-def _was_owned_up_to(foul: Laid, story: Story) -> bool:
-    """People took it back, or covered it with the card that belonged there."""
-    above = story.stack[foul.height + 1 :]
-    return foul.lifted is not None or any(laid.kind == "legal" and laid.on == foul.on for laid in above)
 
 
 def _came_alone(foul: Laid, story: Story, hand: Visit, visits: Visits) -> bool:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from referee.rules.cards import successor
+from referee.rules.cards import KING, successor
 from referee.rules.foundation import cards_between, cards_to_finish
 from referee.tracking.foundation import MOST_TO_FINISH_UNSEEN, Foundation
 from referee.tracking.spells import JOKER, READ, Spell, is_ace
@@ -58,8 +58,12 @@ def was_mistaken(past: Foundation, pile: Foundation) -> float | None:
 
 def begun_anew(pile: Foundation, visits: Visits) -> float | None:
     """When the cards came that seem to be fouls near a pile's end, if it was finished and put away just before."""
-    stack = pile.story().stack
-    height = next((index for index, laid in enumerate(stack) if laid.kind == "foul" and index > 9), None)
+    story = pile.story()
+    stack = story.stack
+    late_fouls = (
+        index for index, laid in enumerate(stack) if laid.kind == "foul" and index >= KING - MOST_TO_FINISH_UNSEEN
+    )
+    height = next((index for index in late_fouls if not story.is_built_over(index)), None)
     if height is None or stack[height - 1].kind == "foul" or not (first := stack[height].spell):
         return None
     lacking, above = len(cards_to_finish(stack[height - 1].card)), [laid.card for laid in stack[height:]]

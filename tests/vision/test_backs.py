@@ -195,9 +195,26 @@ def test_the_example_rounds_are_counted_exactly(shared, name):
     assert tally.center == json.loads((folder / "truth.json").read_text())["center"]
 
 
-def test_backs_that_the_first_look_misses_are_never_sure_and_wrong(shared):
+@pytest.fixture
+def unseen_art(shared):
     left_out = load_recipe(bundled("models").parent / "datasets" / "recipe.toml").leave_out
-    art = UnseenArt(Artwork(shared / "art"), left_out)
-    for seed in (344, 338, 487):  # black on black; two that look like one; pale ones with none of their deck near
-        tally = count_round(rendered := art.round(seed))
-        assert tally.center == rendered.center or not tally.sure
+    return UnseenArt(Artwork(shared / "art"), left_out)
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [344, 338, 487, 488],
+    ids=["black on black", "two like one", "pale, with none of their deck near", "a plain top card taken for two"],
+)
+def test_a_hard_round_is_never_sure_and_wrong(unseen_art, seed):
+    tally = count_round(rendered := unseen_art.round(seed))
+    assert tally.center == rendered.center or not tally.sure
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [402, 405, 498, 577],
+    ids=["a cloth like a back", "two dark blues", "the rest of a shallow claim", "two backs like a joker"],
+)
+def test_a_hard_round_is_exact(unseen_art, seed):
+    assert count_round(rendered := unseen_art.round(seed)).center == rendered.center
