@@ -39,6 +39,8 @@ def _is_clear(spell: Spell) -> bool:
 
 def _is_footing(ace: Laid, foul: Laid) -> bool:
     """Whether the bottom card is known well enough to judge the next one by it."""
+    if ace.kind == "unseen":  # its suit is a guess, and the cards that this one needs may be there instead
+        return foul.lifted is not None or rank_of(foul.card) > 1 + _MOST_MISSED
     if ace.kind == "foul" or ace.spell is None:
         return True
     if ace.joker:  # it may stand for the two, on an ace that was missed

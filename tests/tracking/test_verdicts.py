@@ -358,6 +358,12 @@ def test_a_joker_that_seems_to_begin_a_pile_may_be_its_two(card, verdict):
     assert table.plays()[-1].verdict == verdict
 
 
+def test_a_low_card_is_not_judged_against_an_ace_that_nobody_saw(table):
+    table.hide(B, by=("East",))
+    table.play("4H 5H", B)
+    assert table.plays("illegal") == []
+
+
 def test_a_joker_is_questioned_when_the_house_plays_none(table):
     table.play("JOKER1")
     assert table.plays()[-1].verdict == "unsure"
