@@ -8,7 +8,7 @@ from referee.tracking.visits import Visit, Visits
 
 _OUTVOTED, _AGREED, _BEYOND_DOUBT = 0.7, 0.9, 0.99  # confidences
 _MOST_MISSED = 3  # cards in a row that the camera may have missed
-_ON_THE_SPOT, _ONE_PUSH = 1.1, 3.0
+_HARDLY_MOVED, _ON_THE_SPOT, _ONE_PUSH = 0.1, 1.1, 3.0
 _IN_THE_WAY = 0.35  # seconds for which a hand hides a pile before and after its pause
 _FLURRY, _PAUSE = 2.0, 0.06  # seconds
 
@@ -18,16 +18,14 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
         return False
     if foul.on is None and hand is None:  # it may top a pile that was pushed out from under an arm
         return False
-    if foul.on and foul.height == 1 and story.stack and not _is_footing(story.stack[0], foul):
+    if foul.on and foul.height == 1 and story.stack and not _is_footing(story, foul):
         return False
     if is_ace(foul.card) and foul.height == 2 and story.stack and story.stack[0].kind == "unseen":
         return False  # it may be that very ace, with a wrong two taken off it
     if _may_be_uncovered(foul, story):
         return False
     missed = cards_between(foul.on, foul.card)
-    if not missed or len(missed) > _MOST_MISSED:
-        return True
-    if foul.lifted or story.is_built_over(foul.height):  # the players saw it too
+    if not missed or len(missed) > _MOST_MISSED or _players_saw(foul, story):
         return True
     return hand is not None and foul.spell.confidence > _BEYOND_DOUBT and _came_alone(foul, story, hand, visits)
 
@@ -37,10 +35,11 @@ def _is_clear(spell: Spell) -> bool:
     return spell.well_seen and spell.confidence > (_OUTVOTED if spell.plain_looks >= 5 else _AGREED)
 
 
-def _is_footing(ace: Laid, foul: Laid) -> bool:
+def _is_footing(story: Story, foul: Laid) -> bool:
     """Whether the bottom card is known well enough to judge the next one by it."""
+    ace = story.stack[0]
     if ace.kind == "unseen":  # its suit is a guess, and the cards that this one needs may be there instead
-        return foul.lifted is not None or rank_of(foul.card) > 1 + _MOST_MISSED
+        return _players_saw(foul, story) or rank_of(foul.card) > 1 + _MOST_MISSED
     if ace.kind == "foul" or ace.spell is None:
         return True
     if ace.joker:  # it may stand for the two, on an ace that was missed
@@ -52,9 +51,15 @@ def _is_footing(ace: Laid, foul: Laid) -> bool:
 
 
 def _may_be_uncovered(foul: Laid, story: Story) -> bool:
-    """It is the card from under the top one, lying much as that did: the top one may have been taken back."""
+    """It is the card from under the top one, lying just as that did: the top one may have been taken back."""
     under = story.stack[foul.height - 2] if 2 <= foul.height <= len(story.stack) else None
-    return bool(under and under.card == foul.card and under.pose and foul.pose and foul.pose.nudged_from(under.pose))
+    if not (under and under.card == foul.card and under.pose and foul.pose):
+        return False
+    return foul.pose.nudged_from(under.pose, within=_HARDLY_MOVED)
+
+
+def _players_saw(foul: Laid, story: Story) -> bool:
+    return foul.lifted is not None or story.is_built_over(foul.height)
 
 
 def _came_alone(foul: Laid, story: Story, hand: Visit, visits: Visits) -> bool:
