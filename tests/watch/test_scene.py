@@ -155,6 +155,13 @@ def test_a_resting_arm_is_reported_as_hiding_and_leaves_no_ghost(camera):
     assert not camera.scene.resting.any()
 
 
+def test_a_hand_that_comes_to_rest_after_its_elbow_still_hides_what_it_lies_on(camera):
+    for reach in (100, 108, 116):
+        camera.shoot(4, West=reach + 67j)
+    camera.shoot(70, West=124 + 67j)
+    assert camera.scene.resting[67, 60:124].all()
+
+
 def test_a_hand_is_traced_on_wood_of_nearly_its_own_colour():
     wood = np.full((135, 240, 3), (222, 180, 135), np.uint8)
     scene, picture = Scene(wood, 0), wood.copy()

@@ -19,6 +19,7 @@ _TINT, _BRIGHTER, _DARKER = 6.0, 10.0, 18.0  # a shadow is a little darker and h
 _SETTLES = 0.03
 _SETTLES_AT_EDGE = 0.25
 _ARM_RESTS = 3.5
+_HAND_RESTS_WITHIN = 1.5  # of its elbow
 
 _STIR_ENDS = 0.25
 _REST_FORGOTTEN = 30.0
@@ -133,6 +134,7 @@ class Scene:
         at_edge, reaches_in = np.zeros((2, count), bool)
         at_edge[self.labels[[0, -1]]] = at_edge[self.labels[:, [0, -1]]] = True
         reaches_in[self.labels[inner & self.solid]] = True
+        at_edge[self.labels[self._cut_off_from_arms()]] = True
         at_edge[0] = False
         is_arm = at_edge & reaches_in
         self.arm_labels = np.flatnonzero(is_arm).tolist()
@@ -152,6 +154,12 @@ class Scene:
             self.rested_at[rests] = self.t
             self.rested_at[self.settled] = -np.inf
             _copy(now, self._table, absorbed)
+
+    def _cut_off_from_arms(self) -> Array:
+        """An elbow comes to rest before its hand does, which then no longer reaches the edge."""
+        just_rested: Array = (self.rested_at > self.t - _HAND_RESTS_WITHIN).view(np.uint8)
+        broad = cv2.erode(just_rested, np.ones((5, 5), np.uint8))  # specks of noise come to rest too
+        return self.arms & (cv2.dilate(broad, _WIDE_SQUARE, iterations=2) > 0)
 
 
 def _compare(now: Array, table: Array) -> tuple[Array, Array]:
