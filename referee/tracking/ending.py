@@ -66,6 +66,9 @@ class Ending:
                 break
             start = since
             self._swept.append(pile)
+        while len(self._swept) > 1 and _left_by_itself(self._swept[-1], self._swept[:-1]):
+            self._swept.pop()
+            start = min(pile.departure.since for pile in self._swept if pile.departure)
         standing = sum(not pile.departure for pile in live)
         enough = (
             1 if self.called_at < math.inf or not standing else max(2, _SWEPT_SHARE * (standing + len(self._swept)))
@@ -79,6 +82,11 @@ class Ending:
 
 def last_build(piles: Sequence[Foundation]) -> float:
     return max((pile.story().last_build for pile in piles), default=-math.inf)
+
+
+def _left_by_itself(pile: Foundation, others: Sequence[Foundation]) -> bool:
+    next_left = min(other.departure.since for other in others if other.departure)
+    return pile.departure is not None and pile.departure.noticed < next_left and pile.had_cause_to_leave
 
 
 def _only_fouls(pile: Foundation) -> bool:

@@ -13,7 +13,9 @@ def evidence_of(spells: list[Spell], index: int, visits: Visits, jokers: bool) -
     spell = spells[index]
     hands, in_turn = (visits.count(spell.pose.place, spell.hidden_since, spell.first, each) for each in (False, True))
     foreseen = _foreseen(spell, spells[max(0, index - 8) : index])
-    return Evidence(spell, hands, jokers, foreseen, max(hands, _hands_since_seen(spells, index, visits)), in_turn)
+    most_hands = max(hands, _hands_since_seen(spells, index, visits))
+    players = visits.players_near(spell.pose.place, spell.hidden_since, spell.first)
+    return Evidence(spell, hands, jokers, foreseen, most_hands, players, in_turn)
 
 
 def _hands_since_seen(spells: list[Spell], index: int, visits: Visits) -> int:
@@ -26,12 +28,12 @@ def _hands_since_seen(spells: list[Spell], index: int, visits: Visits) -> int:
             if before.last < spell.hidden_since - _LOOK_DUE
             else 0
         )
-        return max(visits.count(place, before.last, end), visits.players_near(place, before.last, end)) + uncaught
+        return max(visits.count(place, before.last, end), len(visits.players_near(place, before.last, end))) + uncaught
     # One card may have lain here unnoticed for long, and two only if they came in a flurry.
     hands = min(visits.count(place, end - _BEGUN_UNSEEN, end), visits.count(place, spell.hidden_since, end) + 1)
     if spell.card[0] in "23":
         start = end - _FLURRY * rank_of(spell.card)
-        return max(hands, visits.players_near(place, start, end), visits.count(place, start, end))
+        return max(hands, len(visits.players_near(place, start, end)), visits.count(place, start, end))
     return hands
 
 

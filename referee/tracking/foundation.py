@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from referee.rules.cards import ACE, KING, rank_of, successor
 from referee.rules.foundation import cards_to_finish
 from referee.tracking.evidence import evidence_of
-from referee.tracking.history import Laid, Story, advance, best_of
+from referee.tracking.history import MOST_MISSED, Laid, Story, advance, best_of
 from referee.tracking.spells import JOKER, Pose, Spell, is_ace, is_plain
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
-MOST_TO_FINISH_UNSEEN = 3
 _LOOKS_TO_VANISH = 3
 _SETTLES_WITHIN = 2.5  # seconds
 _HELD_AT_MOST = 1.8
@@ -46,6 +45,7 @@ class Foundation:
         self._absences, self._absent_since = 0, t
         self._backs = 0  # how many of those absences showed one
         self._opening_hands = 0
+        self._unread = False  # the last look made nothing of it
         self._unconfirmed_since: float | None = None  # a hand came, and just one look says that nothing changed
 
     @property
@@ -92,8 +92,19 @@ class Foundation:
         return base is not None and rank_of(base) == KING
 
     @property
+    def had_cause_to_leave(self) -> bool:
+        """It may have been finished unseen, or been one stray card, so its leaving need not be the sweep."""
+        story = self.story()
+        if self.departure is None or story.base is None:
+            return False
+        seen = [laid.card for laid in story.stack if laid.kind != "unseen"]
+        if len(seen) == 1 and not is_ace(seen[0]) and not self.departure.turned_over:
+            return self.departure.since - self.born < _FOUL_LIES_FOR
+        return self._had_hands_for(cards_to_finish(story.base))
+
+    @property
     def unsettled(self) -> bool:
-        if self._absences or not self.spells or self._unconfirmed_since is not None:
+        if self._absences or self._unread or not self.spells or self._unconfirmed_since is not None:
             return True
         spell, story = self.spells[-1], self.story()
         expected = story.top == spell.card and all(laid.kind == "legal" for laid in story.stack[-2:])
@@ -120,7 +131,7 @@ class Foundation:
     def see(self, t: float, seen: Seen, look: Look) -> bool:
         """Returns whether this may have changed the story."""
         self._note_stir(look)
-        self._absences = 0
+        self._absences, self._unread = 0, False
         if seen.touched and self._has_lain_still(t, seen):
             seen = replace(seen, touched=False)
         if is_plain(seen):
@@ -168,7 +179,7 @@ class Foundation:
     def glance(self, look: Look) -> None:
         """A look that showed neither a card nor the bare table."""
         self._note_stir(look)
-        self._absences = 0
+        self._absences, self._unread = 0, look.unread or look.open_view
         if not self.spells:  # nobody knows which way it lies, so the next look tries another
             self.pose = Pose(self.place, self.pose.angle + 0.7)
 
@@ -216,30 +227,38 @@ class Foundation:
 
     def _explain_departure(self, play_went_on: bool) -> Story:
         assert self.departure
-        between = (self.departure.since, self.departure.noticed)
-        stories = self._stories_until(math.inf)
         story = self.story()
-        if not self.departure.turned_over:
-            if play_went_on and self.departure.since - self.born < _FOUL_LIES_FOR:
-                story = min(stories, key=lambda each: each.cost + _LEGAL_CARD_VANISHES * min(2, _legal_cards(each)))
-            if play_went_on and len(story.stack) == 1:
-                return story.lift(1, 0.0, between)
-        if not _legal_cards(story):
+        if play_went_on:
+            stories = self._stories_until(math.inf)
+            told = min(stories, key=lambda each: each.cost + self._cost_of_leaving(each))
+            story = story if told is stories[0] else told
+        between = (self.departure.since, self.departure.noticed)
+        if not _legal_cards(story) or (play_went_on and len(story.stack) == 1 and not self.departure.turned_over):
             return story.lift(len(story.stack), 0.0, between)
-        if story.base and story.top != story.base:  # a foul is taken off before a pile is put away
+        while story.stack[-1].kind == "foul":  # it is taken off before a pile is put away
             story = story.lift(1, 0.0, between)
-        lacking = cards_to_finish(story.top) if story.top and story.top == story.base else ()
-        hands = self._visits.count(self.place, *between)
+        top, lacking = story.stack[-1].card, cards_to_finish(story.stack[-1].card)
         # The last cards were played, and the pile put away, before the camera had another look.
-        if len(lacking) == 1:
-            finished = play_went_on or hands > 1
-        else:
-            finished = play_went_on and hands > len(lacking) and len(lacking) <= MOST_TO_FINISH_UNSEEN
+        signs = play_went_on + self._had_hands_for(lacking)
         unseen = (
-            Laid(card, "unseen", story.top, *between, self.place, height=len(story.stack) + up)
+            Laid(card, "unseen", top, *between, self.place, height=len(story.stack) + up)
             for up, card in enumerate(lacking)
         )
-        return replace(story, stack=(*story.stack, *unseen)) if finished else story
+        return replace(story, stack=(*story.stack, *unseen)) if signs >= min(2, len(lacking)) else story
+
+    def _cost_of_leaving(self, story: Story) -> float:
+        """In mid-round, only a stray card or a finished pile is taken away."""
+        assert self.departure
+        if self.departure.since - self.born < _FOUL_LIES_FOR and not self.departure.turned_over:
+            return _LEGAL_CARD_VANISHES * min(2, _legal_cards(story))
+        lacking = cards_to_finish(story.base) if story.base else ()
+        return 2 * _LEGAL_CARD_VANISHES * (len(lacking) > 1 and not self._had_hands_for(lacking))
+
+    def _had_hands_for(self, lacking: tuple[str, ...]) -> bool:
+        """One for each card, and one to put the pile away."""
+        assert self.departure
+        hands = self._visits.count(self.place, self.departure.since, self.departure.noticed)
+        return len(lacking) <= MOST_MISSED and hands > len(lacking)
 
     def _stories_until(self, until: float) -> list[Story]:
         if len(self._stories) > len(self.spells) and until == math.inf:

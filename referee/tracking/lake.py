@@ -129,7 +129,7 @@ class Lake:
             return False
         # It takes a hand to carry a finished pile off, and before that, one to lay a king that was never seen.
         since, lacking = max(look.disturbed, pile.seen_at), KING - rank_of(story.base)
-        return lacking <= 1 and (t - since > 1.5 + lacking or self._visits.count(pile.place, since, t) > 1 + lacking)
+        return lacking <= 1 and (t - since > 1.5 + lacking or self._visits.count(pile.place, since, t) > 1)
 
     def _sort_out(self, t: float) -> bool:
         """Promotes newcomers to foundations, joins slid piles to their past, and drops what came to nothing."""
@@ -167,6 +167,8 @@ class Lake:
                 pile.join_in_progress()
                 pile.reported = True
             return
+        if self._may_be_the_cloth(pile):
+            return
         pasts = [past for past in self.open if t - pile.born < SLIDE_SECONDS and may_have_become(past, pile)]
         # Lone aces are often alike, and a new one accuses nobody: it waits only for one that a hand may have moved.
         if any(not pile.began_with_ace or self._visits.count(past.place, past.seen_at, pile.born) for past in pasts):
@@ -176,6 +178,12 @@ class Lake:
             pile.reported = True
         else:
             pile.bystander = True
+
+    def _may_be_the_cloth(self, pile: Foundation) -> bool:
+        """A figure in the cloth can pass for a poor card, but no hand brought it."""
+        if any(spell.confidence > READ or is_ace(spell.card) for spell in pile.spells):
+            return False
+        return not self._visits.count(pile.place, pile.born - _BLIND_FOR, pile.born)
 
     def _dismiss_false_start(self) -> None:
         """An ace turns up in every deal and sort. Until a card is built on one, the round can be called off."""

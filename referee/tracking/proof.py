@@ -2,12 +2,11 @@
 
 from referee.rules.cards import is_red, rank_of
 from referee.rules.foundation import cards_between
-from referee.tracking.history import Laid, Story
+from referee.tracking.history import MOST_MISSED, Laid, Story
 from referee.tracking.spells import Spell, is_ace
 from referee.tracking.visits import Visit, Visits
 
 _OUTVOTED, _AGREED, _BEYOND_DOUBT = 0.7, 0.9, 0.99  # confidences
-_MOST_MISSED = 3  # cards in a row that the camera may have missed
 _HARDLY_MOVED, _ON_THE_SPOT, _ONE_PUSH = 0.1, 1.1, 3.0
 _IN_THE_WAY = 0.35  # seconds for which a hand hides a pile before and after its pause
 _FLURRY, _PAUSE = 2.0, 0.06  # seconds
@@ -22,10 +21,10 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
         return False
     if is_ace(foul.card) and foul.height == 2 and story.stack and story.stack[0].kind == "unseen":
         return False  # it may be that very ace, with a wrong two taken off it
-    if _may_be_uncovered(foul, story):
+    if _may_be_uncovered(foul, story) or _may_follow_jokers(foul, story):
         return False
     missed = cards_between(foul.on, foul.card)
-    if not missed or len(missed) > _MOST_MISSED or _players_saw(foul, story):
+    if not missed or len(missed) > MOST_MISSED or _players_saw(foul, story):
         return True
     return hand is not None and foul.spell.confidence > _BEYOND_DOUBT and _came_alone(foul, story, hand, visits)
 
@@ -39,23 +38,28 @@ def _is_footing(story: Story, foul: Laid) -> bool:
     """Whether the bottom card is known well enough to judge the next one by it."""
     ace = story.stack[0]
     if ace.kind == "unseen":  # its suit is a guess, and the cards that this one needs may be there instead
-        return _players_saw(foul, story) or rank_of(foul.card) > 1 + _MOST_MISSED
-    if ace.kind == "foul" or ace.spell is None:
+        return _players_saw(foul, story) or rank_of(foul.card) > 1 + MOST_MISSED
+    if ace.kind == "foul" or ace.spell is None or ace.joker:
         return True
-    if ace.joker:  # it may stand for the two, on an ace that was missed
-        return rank_of(foul.card) > 3
     if not is_ace(ace.spell.card):
         return False
     looks_to_tell_the_suit = 3 if is_red(ace.card) == is_red(foul.card) else 2
-    return rank_of(foul.card) != 2 or ace.spell.plain_looks >= looks_to_tell_the_suit
+    suit_is_known = ace.spell.plain_looks >= looks_to_tell_the_suit and ace.spell.confidence > _BEYOND_DOUBT
+    return rank_of(foul.card) != 2 or suit_is_known or _players_saw(foul, story)
 
 
 def _may_be_uncovered(foul: Laid, story: Story) -> bool:
     """It is the card from under the top one, lying just as that did: the top one may have been taken back."""
     under = story.stack[foul.height - 2] if 2 <= foul.height <= len(story.stack) else None
-    if not (under and under.card == foul.card and under.pose and foul.pose):
+    if not (under and under.face == foul.card and under.pose and foul.pose):
         return False
     return foul.pose.nudged_from(under.pose, within=_HARDLY_MOVED)
+
+
+def _may_follow_jokers(foul: Laid, story: Story) -> bool:
+    """Nothing but jokers has been seen beneath it, so neither the pile's suit nor its height is known."""
+    seen = [laid for laid in story.stack[: foul.height] if laid.kind == "legal"]
+    return bool(seen) and all(laid.joker for laid in seen) and rank_of(foul.card) <= foul.height + 1 + MOST_MISSED
 
 
 def _players_saw(foul: Laid, story: Story) -> bool:
@@ -66,6 +70,8 @@ def _came_alone(foul: Laid, story: Story, hand: Visit, visits: Visits) -> bool:
     """One hand accounts for all the time in which the cards that would make it legal could have gone down."""
     if foul.height:
         beneath = story.stack[foul.height - 1]
+        if beneath.kind == "foul" or beneath.joker:  # they may lie under that one, unseen
+            return False
         if not (beneath.spell and beneath.pose and beneath.pose.nudged_from(beneath.spell.pose)):
             return False
         if max(hand.arrived - foul.since, foul.until - hand.left) > _IN_THE_WAY:

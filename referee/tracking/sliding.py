@@ -4,7 +4,8 @@ from itertools import pairwise
 
 from referee.rules.cards import KING, successor
 from referee.rules.foundation import cards_between, cards_to_finish
-from referee.tracking.foundation import MOST_TO_FINISH_UNSEEN, Foundation
+from referee.tracking.foundation import Foundation
+from referee.tracking.history import MOST_MISSED
 from referee.tracking.spells import JOKER, READ, Spell, is_ace
 from referee.tracking.visits import Visits
 
@@ -28,6 +29,8 @@ def may_have_become(past: Foundation, pile: Foundation) -> bool:
         return False
     if left and left.turned_over and not in_place:  # or else the cloth it left bare only looks like a back
         return card == story.top and pose.nudged_from(past.pose, within=_ONE_PUSH)
+    if left and in_place and _was_only_hidden(past, pile):
+        return True
     if card == JOKER:
         return in_place or story.stack[-1].joker
     missed = cards_between(story.base, card)
@@ -60,20 +63,26 @@ def begun_anew(pile: Foundation, visits: Visits) -> float | None:
     """When the cards came that seem to be fouls near a pile's end, if it was finished and put away just before."""
     story = pile.story()
     stack = story.stack
-    late_fouls = (
-        index for index, laid in enumerate(stack) if laid.kind == "foul" and index >= KING - MOST_TO_FINISH_UNSEEN
-    )
+    late_fouls = (index for index, laid in enumerate(stack) if laid.kind == "foul" and index >= KING - MOST_MISSED)
     height = next((index for index in late_fouls if not story.is_built_over(index)), None)
     if height is None or stack[height - 1].kind == "foul" or not (first := stack[height].spell):
         return None
     lacking, above = len(cards_to_finish(stack[height - 1].card)), [laid.card for laid in stack[height:]]
     if not lacking and is_ace(above[0]) and successor(above[0]) in above:  # people have built on it
         return first.first
-    if lacking > MOST_TO_FINISH_UNSEEN or not any(map(is_ace, above)):
+    if lacking > MOST_MISSED or not any(map(is_ace, above)):
         return None
     # A hand for each card lacking, one to put the pile away, one for the ace and one for whatever hid that.
     enough = visits.count(pile.place, stack[height].since, first.first) >= lacking + 2 + (not is_ace(above[0]))
     return first.first if enough else None
+
+
+def _was_only_hidden(past: Foundation, pile: Foundation) -> bool:
+    """Nobody takes a half-built pile away, so any card but an ace that soon shows in its place lies on it."""
+    base = past.story().base
+    if not (past.departure and base and pile.opening) or past.departure.turned_over or is_ace(pile.opening.card):
+        return False
+    return pile.born - past.departure.noticed < SLIDE_SECONDS and len(cards_to_finish(base)) > MOST_MISSED
 
 
 def _pushed_on(top: Spell, pile: Foundation) -> bool:

@@ -103,6 +103,8 @@ class Spell:
     @property
     def worth(self) -> float:
         """The cost of putting the whole spell down to noise."""
+        if self.card == JOKER and not self.plain_looks:  # almost anything half hidden can pass for one
+            return _WORTH_OF_GLIMPSES * self._best_glimpse
         most = _MOST_WORTH * self._free_clearness / max(1, self._free_looks)
         return max(_WORTH_OF_GLIMPSES * self._best_glimpse, min(most, _WORTH_OF_A_LOOK * self._free_clearness))
 

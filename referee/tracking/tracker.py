@@ -186,7 +186,8 @@ class Tracker:
         stories = {}
         for pile in piles:
             if pile.departure and pile.departure.since < cut:
-                story = pile.story_of_departure(play_went_on=built > pile.departure.noticed)
+                before_the_sweep = swept_at is not None and pile.had_cause_to_leave
+                story = pile.story_of_departure(play_went_on=built > pile.departure.noticed or before_the_sweep)
             else:
                 story = pile.story(cut)
                 # A last card or two may go down while the first piles are already being gathered.

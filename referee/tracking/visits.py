@@ -1,5 +1,6 @@
 """Where and when each hand paused over the table."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -82,9 +83,9 @@ class Visits:
         ]
         return sorted(found, key=lambda visit: visit.arrived)
 
-    def players_near(self, place: complex, start: float, end: float) -> int:
-        """How many people's hands were there at all, if only for a frame."""
-        return len({visit.player for visit in self.near(place, _AT_PILE, start, end)})
+    def players_near(self, place: complex, start: float, end: float) -> frozenset[str | None]:
+        """Whose hands were there at all, if only for a frame."""
+        return frozenset(visit.player for visit in self.near(place, _AT_PILE, start, end))
 
     def count(self, place: complex, start: float, end: float, in_turn: bool = False) -> int:
         """How many times a hand came to a pile. A hand that shifts about on it has come once.
@@ -92,11 +93,13 @@ class Visits:
         So, `in_turn`, have hands that race there.
         """
         left_at: dict[str | None, float] = {}
-        comings = 0
+        comings, last_arrived = 0, -math.inf
         for visit in self.near(place, _AT_PILE + _TANGLED_SLACK, start, end):
             if visit.seconds < _SHORTEST or abs(visit.place - place) > _AT_PILE + _TANGLED_SLACK * visit.tangled:
                 continue
             raced = in_turn and any(left - visit.arrived > _TOGETHER for left in left_at.values())
+            raced |= in_turn and visit.arrived - last_arrived < _TOGETHER
+            last_arrived = visit.arrived
             comings += not raced and (visit.player not in left_at or visit.arrived - left_at[visit.player] > _LOST_FOR)
             left_at[visit.player] = max(visit.left, left_at.get(visit.player, visit.left))
         return comings
