@@ -1,12 +1,24 @@
 """What bears on one spell of a pile besides its readings: the hands that came, and the spells before it."""
 
+from dataclasses import dataclass
+
 from referee.rules.cards import rank_of
-from referee.tracking.history import Evidence
 from referee.tracking.spells import Spell
 from referee.tracking.visits import Visits
 
 _FLURRY = 0.9  # seconds a card
 _BEGUN_UNSEEN, _LOOK_DUE = 5.0, 0.5  # seconds
+
+
+@dataclass(frozen=True)
+class Evidence:
+    spell: Spell
+    hands: int  # how many came to the pile while it was hidden
+    jokers: bool
+    foreseen: bool = False  # this card was glimpsed lying just so, before another was seen on top
+    most_hands: int = 0  # how many may have come since a card was last seen there
+    players: frozenset[str | None] = frozenset()  # whose hands came
+    in_turn: int = 0  # how many came one after another, as they must for one to lift a card and the next to lay one
 
 
 def evidence_of(spells: list[Spell], index: int, visits: Visits, jokers: bool) -> Evidence:

@@ -1,30 +1,20 @@
 """One pile in the center: where it is, what has been seen on it, and the stories that explain that."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from referee.rules.cards import ACE, KING, rank_of, successor
-from referee.rules.foundation import cards_to_finish
+from referee.tracking.departure import Departure
 from referee.tracking.evidence import evidence_of
-from referee.tracking.history import MOST_MISSED, Laid, Story, advance, best_of
+from referee.tracking.history import advance, best_of
 from referee.tracking.spells import JOKER, Pose, Spell, is_ace, is_plain
+from referee.tracking.story import Story
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Look, Seen
 
 _LOOKS_TO_VANISH = 3
 _SETTLES_WITHIN = 2.5  # seconds
 _HELD_AT_MOST = 1.8
-_FOUL_LIES_FOR = 8.0  # seconds
-_LEGAL_CARD_VANISHES = 4.0  # a cost, as in history
-
-
-@dataclass(frozen=True)
-class Departure:
-    """The pile left its place between `since` and `noticed`."""
-
-    since: float
-    noticed: float
-    turned_over: bool = False
 
 
 class Foundation:
@@ -93,14 +83,7 @@ class Foundation:
 
     @property
     def had_cause_to_leave(self) -> bool:
-        """It may have been finished unseen, or been one stray card, so its leaving need not be the sweep."""
-        story = self.story()
-        if self.departure is None or story.base is None:
-            return False
-        seen = [laid.card for laid in story.stack if laid.kind != "unseen"]
-        if len(seen) == 1 and not is_ace(seen[0]) and not self.departure.turned_over:
-            return self.departure.since - self.born < _FOUL_LIES_FOR
-        return self._had_hands_for(cards_to_finish(story.base))
+        return self.departure is not None and self.departure.has_cause(self.story())
 
     @property
     def unsettled(self) -> bool:
@@ -166,7 +149,7 @@ class Foundation:
         self._absences += 1
         self._backs += turned_over
         if self._absences >= _LOOKS_TO_VANISH and not self._may_be_settling(t):
-            self.departure = Departure(self._absent_since, t, turned_over=2 * self._backs > self._absences)
+            self._leave(self._absent_since, t, turned_over=2 * self._backs > self._absences)
 
     def _may_be_settling(self, t: float) -> bool:
         """A new card was plain to read under a hand just now, and may only be blurred or knocked aside."""
@@ -184,7 +167,7 @@ class Foundation:
             self.pose = Pose(self.place, self.pose.angle + 0.7)
 
     def depart(self, t: float) -> None:
-        self.departure = Departure(min(self._hidden_since, t), t)
+        self._leave(min(self._hidden_since, t), t)
 
     def take_over(self, other: "Foundation") -> None:
         """`other` turns out to be this pile, slid or found again."""
@@ -194,7 +177,8 @@ class Foundation:
             other.opening.slid = other.spells[0].slid = True
         self.spells += other.spells
         self.pose, self.seen_at, self._recent = other.pose, other.seen_at, other._recent
-        self.departure, self._hidden_since, self._absences = other.departure, other._hidden_since, 0
+        self.departure = other.departure and replace(other.departure, age=other.departure.since - self.born)
+        self._hidden_since, self._absences = other._hidden_since, 0
 
     def cede(self, since: float, heir: "Foundation") -> None:
         """This pile had slid away by `since`, so what has been seen in its place from then on is another's."""
@@ -226,39 +210,14 @@ class Foundation:
         return self._departed[2]
 
     def _explain_departure(self, play_went_on: bool) -> Story:
-        assert self.departure
-        story = self.story()
-        if play_went_on:
-            stories = self._stories_until(math.inf)
-            told = min(stories, key=lambda each: each.cost + self._cost_of_leaving(each))
-            story = story if told is stories[0] else told
-        between = (self.departure.since, self.departure.noticed)
-        if not _legal_cards(story) or (play_went_on and len(story.stack) == 1 and not self.departure.turned_over):
-            return story.lift(len(story.stack), 0.0, between)
-        while story.stack[-1].kind == "foul":  # it is taken off before a pile is put away
-            story = story.lift(1, 0.0, between)
-        top, lacking = story.stack[-1].card, cards_to_finish(story.stack[-1].card)
-        # The last cards were played, and the pile put away, before the camera had another look.
-        signs = play_went_on + self._had_hands_for(lacking)
-        unseen = (
-            Laid(card, "unseen", top, *between, self.place, height=len(story.stack) + up)
-            for up, card in enumerate(lacking)
-        )
-        return replace(story, stack=(*story.stack, *unseen)) if signs >= min(2, len(lacking)) else story
+        departure, stories = self.departure, self._stories_until(math.inf)
+        assert departure
+        best = min(stories, key=lambda story: story.cost + play_went_on * departure.misfit(story))
+        return departure.ending_of(self.story() if best is stories[0] else best, play_went_on)
 
-    def _cost_of_leaving(self, story: Story) -> float:
-        """In mid-round, only a stray card or a finished pile is taken away."""
-        assert self.departure
-        if self.departure.since - self.born < _FOUL_LIES_FOR and not self.departure.turned_over:
-            return _LEGAL_CARD_VANISHES * min(2, _legal_cards(story))
-        lacking = cards_to_finish(story.base) if story.base else ()
-        return 2 * _LEGAL_CARD_VANISHES * (len(lacking) > 1 and not self._had_hands_for(lacking))
-
-    def _had_hands_for(self, lacking: tuple[str, ...]) -> bool:
-        """One for each card, and one to put the pile away."""
-        assert self.departure
-        hands = self._visits.count(self.place, self.departure.since, self.departure.noticed)
-        return len(lacking) <= MOST_MISSED and hands > len(lacking)
+    def _leave(self, since: float, t: float, turned_over: bool = False) -> None:
+        hands = self._visits.count(self.place, since, t)
+        self.departure = Departure(since, t, self.place, since - self.born, hands, turned_over)
 
     def _stories_until(self, until: float) -> list[Story]:
         if len(self._stories) > len(self.spells) and until == math.inf:
@@ -300,7 +259,3 @@ class Foundation:
         if 0 < kept < len(self.spells) and self.spells[kept - 1].continued_by(seen, math.inf):
             del self.spells[kept:]
             del self._stories[kept:]
-
-
-def _legal_cards(story: Story) -> int:
-    return sum(laid.kind != "foul" for laid in story.stack)

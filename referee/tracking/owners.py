@@ -9,12 +9,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from referee.tracking.history import Laid
+from referee.tracking.story import Laid
 from referee.tracking.visits import Visit, Visits
 
 _REACH = 1.7  # card widths from a card to any hand that may have laid it
 _SPREAD = 0.42  # card widths by which a hand misses its card
-_NOBODY = 5.0  # costs, as in history
+_NOBODY = 5.0  # costs, as in steps
 _LIKELY = 2.5
 _LATE = 0.9
 _BRISK, _LINGERING = 0.8, 2.0  # a hand that stays longer than so many seconds is more likely hovering, or disputing

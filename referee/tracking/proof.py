@@ -2,14 +2,14 @@
 
 from referee.rules.cards import is_red, rank_of
 from referee.rules.foundation import cards_between
-from referee.tracking.history import MOST_MISSED, Laid, Story
 from referee.tracking.spells import Spell, is_ace
-from referee.tracking.visits import Visit, Visits
+from referee.tracking.story import MOST_MISSED, Laid, Story
+from referee.tracking.visits import ONE_PUSH, SHORTEST_PAUSE, Visit, Visits
 
 _OUTVOTED, _AGREED, _BEYOND_DOUBT = 0.7, 0.9, 0.99  # confidences
-_HARDLY_MOVED, _ON_THE_SPOT, _ONE_PUSH = 0.1, 1.1, 3.0
+_HARDLY_MOVED, _ON_THE_SPOT = 0.1, 1.1
 _IN_THE_WAY = 0.35  # seconds for which a hand hides a pile before and after its pause
-_FLURRY, _PAUSE = 2.0, 0.06  # seconds
+_FLURRY = 2.0  # seconds
 
 
 def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> bool:
@@ -76,8 +76,8 @@ def _came_alone(foul: Laid, story: Story, hand: Visit, visits: Visits) -> bool:
             return False
         if max(hand.arrived - foul.since, foul.until - hand.left) > _IN_THE_WAY:
             return False
-        start, reach = beneath.spell.last + _PAUSE, _ON_THE_SPOT
+        start, reach = beneath.spell.last + SHORTEST_PAUSE, _ON_THE_SPOT
     else:
-        start, reach = hand.arrived - _FLURRY, _ONE_PUSH
-    pauses = (visit for visit in visits.near(foul.place, reach, start, foul.until) if visit.seconds > _PAUSE)
-    return all(one.player == hand.player and one.left >= hand.arrived - _PAUSE for one in pauses)
+        start, reach = hand.arrived - _FLURRY, ONE_PUSH
+    pauses = (visit for visit in visits.near(foul.place, reach, start, foul.until) if visit.seconds > SHORTEST_PAUSE)
+    return all(one.player == hand.player and one.left >= hand.arrived - SHORTEST_PAUSE for one in pauses)

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from referee.rules.foundation import fault_of
-from referee.tracking.history import Laid, Story
 from referee.tracking.lake import Lake
 from referee.tracking.report import Play, RoundReport
+from referee.tracking.story import Laid, Story
 from referee.tracking.view import View
 
 

@@ -5,14 +5,13 @@ from itertools import pairwise
 from referee.rules.cards import KING, successor
 from referee.rules.foundation import cards_between, cards_to_finish
 from referee.tracking.foundation import Foundation
-from referee.tracking.history import MOST_MISSED
 from referee.tracking.spells import JOKER, READ, Spell, is_ace
-from referee.tracking.visits import Visits
+from referee.tracking.story import MOST_MISSED
+from referee.tracking.visits import ONE_PUSH, Visits
 
 ON_PILE = 0.8  # two piles side by side are at least one apart
 SLIDE_SECONDS = 4.0
 _ONE_MOMENT = 2.0  # seconds
-_ONE_PUSH = 3.0
 
 
 def may_have_become(past: Foundation, pile: Foundation) -> bool:
@@ -25,17 +24,17 @@ def may_have_become(past: Foundation, pile: Foundation) -> bool:
         return False
     story, card, pose = past.story(), pile.opening.card, pile.opening.pose
     may_be_new = is_ace(card) or (pile.began_with_ace and not pose.aligned_with(past.pose))
-    if story.base is None or (may_be_new and abs(pose.place - past.place) > _ONE_PUSH):
+    if story.base is None or (may_be_new and abs(pose.place - past.place) > ONE_PUSH):
         return False
     if left and left.turned_over and not in_place:  # or else the cloth it left bare only looks like a back
-        return card == story.top and pose.nudged_from(past.pose, within=_ONE_PUSH)
+        return card == story.top and pose.nudged_from(past.pose, within=ONE_PUSH)
     if left and in_place and _was_only_hidden(past, pile):
         return True
     if card == JOKER:
         return in_place or story.stack[-1].joker
     missed = cards_between(story.base, card)
     if missed and not in_place:  # built on and pushed aside, all under the same arms
-        return len(missed) <= 2 and abs(pose.place - past.place) < _ONE_PUSH and pile.opening.confidence > READ
+        return len(missed) <= 2 and abs(pose.place - past.place) < ONE_PUSH and pile.opening.confidence > READ
     return card in (story.top, story.base) or missed is not None
 
 
@@ -53,7 +52,7 @@ def was_mistaken(past: Foundation, pile: Foundation) -> float | None:
     """When another deck's copy of its top card was taken for `past`, if it was really pushed on to become `pile`."""
     plain = [spell for spell in past.spells[-6:] if spell.plain_looks] if past.reported else []
     for before, copy in pairwise(plain):
-        jumped = copy.slid and not copy.pose.nudged_from(before.pose, within=_ONE_PUSH)
+        jumped = copy.slid and not copy.pose.nudged_from(before.pose, within=ONE_PUSH)
         if jumped and 0 <= pile.born - copy.first < SLIDE_SECONDS and _pushed_on(before, pile):
             return copy.first
     return None
@@ -89,4 +88,4 @@ def _pushed_on(top: Spell, pile: Foundation) -> bool:
     first = pile.opening
     if first is None or top.last >= pile.born:
         return False
-    return first.card == top.card and first.pose.nudged_from(top.pose, within=_ONE_PUSH)
+    return first.card == top.card and first.pose.nudged_from(top.pose, within=ONE_PUSH)

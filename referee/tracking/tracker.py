@@ -9,12 +9,12 @@ from referee.rules.table import Table
 from referee.tracking.chronicle import Chronicle
 from referee.tracking.ending import Ending, last_build
 from referee.tracking.foundation import Foundation
-from referee.tracking.history import Story
 from referee.tracking.lake import Lake
 from referee.tracking.plays import Ledger
 from referee.tracking.report import Pile, Play, RoundReport
 from referee.tracking.restore import restore_piles
 from referee.tracking.spells import is_ace
+from referee.tracking.story import Story
 from referee.tracking.view import View
 from referee.tracking.visits import Visits
 from referee.vision.watch.observations import Observation, Spot

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from referee.vision.watch.observations import Hand
 
+SHORTEST_PAUSE = 0.06  # seconds
+ONE_PUSH = 3.0  # card widths by which a hand may slide a pile
+
 _PAUSE_RADIUS, _TANGLED_PAUSE_RADIUS = 0.5, 1.0
 _TANGLED_WEIGHT = 0.2  # of a place traced through other arms, beside one traced alone
 _LOST_FOR = 0.35  # seconds for which a hand may go unseen, under another arm, within one visit
-_SHORTEST = 0.06
 _TOGETHER = 0.2
 _LONGEST = 8.0
 _KEPT, _PASSING_KEPT = 900.0, 60.0
@@ -95,7 +97,7 @@ class Visits:
         left_at: dict[str | None, float] = {}
         comings, last_arrived = 0, -math.inf
         for visit in self.near(place, _AT_PILE + _TANGLED_SLACK, start, end):
-            if visit.seconds < _SHORTEST or abs(visit.place - place) > _AT_PILE + _TANGLED_SLACK * visit.tangled:
+            if visit.seconds < SHORTEST_PAUSE or abs(visit.place - place) > _AT_PILE + _TANGLED_SLACK * visit.tangled:
                 continue
             raced = in_turn and any(left - visit.arrived > _TOGETHER for left in left_at.values())
             raced |= in_turn and visit.arrived - last_arrived < _TOGETHER
