@@ -134,7 +134,7 @@ def _count(counter: BackCounter, frame: Frame, windows: list[Window], card_width
     spreads = []
     for window in windows:
         left, top, right, bottom = np.round(np.multiply(window, frame.size_wh * 2)).astype(int).tolist()
-        found = counter.count(frame.region(left, top, right, bottom), card_width_px)
+        found = counter.count(frame.region(left, top, right, bottom), card_width_px, recount=True)
         spreads.append([as_spread(seen, frame.size_wh, np.array([left, top]), frame.t) for seen in found])
     return spreads
 

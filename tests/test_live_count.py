@@ -19,7 +19,7 @@ class SlowCounter:
     def __init__(self):
         self.let, self.looks = threading.Event(), 0
 
-    def count(self, image, card_width):
+    def count(self, image, card_width, recount):
         assert self.let.wait(60)
         self.looks += 1
         outline = np.array([(400, 200), (420, 200), (420, 270), (400, 270)])

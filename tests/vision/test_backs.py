@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from referee.bench.counts import UnseenArt, count_round
+from referee.bench.rounds import benchmark_round
 from referee.capture.photos import decode_photo, load_photo
 from referee.photo_count import PhotoCount, count_photos
 from referee.resources import bundled
@@ -17,6 +18,9 @@ from referee.training.art.folder import Artwork
 from referee.training.art.tables import draw_clutter
 from referee.training.paint import Shadow, cut_card, lay
 from referee.training.recipe import load_recipe
+from referee.training.simulator.cast import draw_cast
+from referee.training.simulator.folder import save_table
+from referee.training.simulator.play import write_script
 from referee.vision import geometry
 from referee.vision.backs.counter import BackCounter
 from referee.vision.backs.enrol import Back, NoBack, difference, enrol, too_alike
@@ -218,3 +222,10 @@ def test_a_hard_round_is_never_sure_and_wrong(unseen_art, seed):
 )
 def test_a_hard_round_is_exact(unseen_art, seed):
     assert count_round(rendered := unseen_art.round(seed)).center == rendered.center
+
+
+def test_a_checked_cloth_of_the_decks_colour_is_not_enrolled_with_it(tmp_path):
+    settings = benchmark_round(338)
+    cast = draw_cast(settings.seed, settings.players)
+    photo = save_table(tmp_path, settings, write_script(settings), cast).players[1].back
+    assert difference(enrol(load_photo(photo)), Back(cast.actors[1].back, 1.4)) < 0.12

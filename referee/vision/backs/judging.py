@@ -22,6 +22,7 @@ FAINT = "One deck is hard to see on this table. Check that each of its cards is 
 CUT_OFF = "This spread runs out of the picture. Move it in."
 _SURE_ENOUGH = 0.95
 _HALF_A_CARD = 120  # cells
+_HALF_A_STEP = 0.58  # a stripe can pass for a seam, and part one card into two such
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +108,7 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
         evidence.chance < _SURE_ENOUGH
         or evidence.left_over > 12
         or evidence.hidden > 0.3
+        or evidence.depth < _HALF_A_STEP
         or _may_be_two(evidence, fitter)
     ):
         return UNCLEAR

@@ -12,6 +12,7 @@ from referee.vision.reader import Reading
 
 _CARD_SHAPES = (1.36, 1.62)
 _PLAINLY = 0.8
+_ONE_COLOUR = 8  # levels
 _AROUND = ((1.15, 0), (1.5, 0), (1.4, np.pi / 2), (2.0, 0))  # how much larger, and turned how far
 _ANYWHERE = [(share, turn * np.pi / 4) for share in (0.25, 0.4, 0.6) for turn in range(4)]  # of the picture
 
@@ -56,7 +57,8 @@ def _confirmed(image: Image, found: Array) -> Array | None:
         starts += [geometry.card_corners(size / 2, size.min() * share, turn) for share, turn in _ANYWHERE]
     for other, larger in (_settled(image, start) for start in starts):
         encloses = geometry.area(larger) > 1.3 * geometry.area(drawn) and other > max(_PLAINLY, merit - 0.05)
-        if _fits_in(larger, size) and (encloses or (merit < _PLAINLY and other > merit + 0.1)):
+        better = encloses or (merit < _PLAINLY and other > merit + 0.1)
+        if better and _fits_in(larger, size) and not (merit > _PLAINLY and _is_only_cloth(image, larger)):
             merit, drawn = other, larger
     if merit < 0.7 and np.abs(found / size - 0.5).max() > 0.65:
         return None  # a patterned cloth, running far out of the picture
@@ -64,6 +66,17 @@ def _confirmed(image: Image, found: Array) -> Array | None:
         return found
     snapped = _snapped(image, drawn)
     return snapped if _gap(snapped, drawn) < 0.025 else drawn
+
+
+def _is_only_cloth(image: Image, corners: Array) -> bool:
+    """A small check can pass for a back as large as the picture, but has the same colour on both sides of its edge."""
+    if geometry.area(corners) < 0.6 * image.shape[0] * image.shape[1]:
+        return False
+    inside, middle = np.zeros(image.shape[:2], np.uint8), corners.mean(0)
+    for zone, size in enumerate((1.0, 0.85), 1):
+        cv2.fillConvexPoly(inside, (middle + (corners - middle) * size).astype(np.int32), zone)
+    around, rim = (np.array(cv2.mean(image, (inside == zone).view(np.uint8))) for zone in (0, 1))
+    return bool(np.abs(around - rim).max() < _ONE_COLOUR)
 
 
 def _settled(image: Image, corners: Array) -> tuple[float, Array]:
