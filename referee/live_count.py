@@ -69,10 +69,12 @@ class LiveCount:
         self._begin_look(frame, card_width_px)
         return self._end_look(wait=True) or changed
 
-    def settle(self, piles: Sequence[Pile], plays: Sequence[Play]) -> tuple[Tally | None, tuple[Play, ...]]:
+    def settle(
+        self, piles: Sequence[Pile], plays: Sequence[Play], spares: Sequence[Play] = ()
+    ) -> tuple[Tally | None, tuple[Play, ...]]:
         if self._trouble:
             return Tally(dict.fromkeys(self._table.names, 0), 0, False, doubts=(self._trouble,)), tuple(plays)
-        counted, plays = tally.settle(self._table, self._ledger, piles, plays)
+        counted, plays = tally.settle(self._table, self._ledger, piles, plays, spares)
         if counted:
             counted.left.update(self._left | counted.left)
         return counted, plays

@@ -97,10 +97,10 @@ class Pipeline:
         if tracked.phase == "counting":
             # Late cards don't score, but their backs are in the piles.
             lying = [play for play in tracked.plays if not play.withdrawn]
-            tally, plays = self._count.settle([_holding(pile, lying) for pile in tracked.piles], tracked.plays)
-            revised = {
-                new.pile for old, new in zip(tracked.plays, plays, strict=True) if old.withdrawn != new.withdrawn
-            }
+            held = [_holding(pile, lying) for pile in tracked.piles]
+            tally, plays = self._count.settle(held, tracked.plays, self._tracker.spares())
+            was_withdrawn = {play.id: play.withdrawn for play in tracked.plays}
+            revised = {play.pile for play in plays if play.withdrawn != was_withdrawn.get(play.id)}
             scoring = [play for play in plays if not (play.withdrawn or play.late)]
             piles = [_holding(pile, scoring) if pile.id in revised else pile for pile in tracked.piles]
             self._report = replace(tracked, tally=tally, plays=plays, piles=tuple(piles))

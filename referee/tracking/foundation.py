@@ -15,6 +15,7 @@ from referee.vision.watch.observations import Look, Seen
 _LOOKS_TO_VANISH = 3
 _SETTLES_WITHIN = 2.5  # seconds
 _HELD_AT_MOST = 1.8
+_WORTH_RETELLING = 2.0
 
 
 class Foundation:
@@ -35,6 +36,7 @@ class Foundation:
         self._absences, self._absent_since = 0, t
         self._backs = 0  # how many of those absences showed one
         self._opening_hands = 0
+        self._worth_told = 0.0  # of the last spell, as the stories have it
         self._unread = False  # the last look made nothing of it
         self._unconfirmed_since: float | None = None  # a hand came, and just one look says that nothing changed
 
@@ -128,6 +130,7 @@ class Foundation:
             if is_plain(seen) and look.stirred > last and self._visits.count(self.place, last, t):
                 self._unconfirmed_since = self._hidden_since
             self.spells[index].add(t, seen)
+            news |= self.spells[index].worth > self._worth_told + _WORTH_RETELLING
         else:
             self.spells.append(Spell(t, min(self._hidden_since, t if doubted is None else doubted), seen))
             index += 1
@@ -135,6 +138,7 @@ class Foundation:
                 self._opening_hands = self._visits.count(seen.place, self._hidden_since, t)
         if news:
             del self._stories[index + 1 :]
+            self._worth_told = self.spells[index].worth
         if is_plain(seen):
             if self.spells[index].plain_looks == 1:
                 self._recent = [*self._recent[-3:], seen.place]
@@ -197,29 +201,13 @@ class Foundation:
 
     def story(self, until: float = math.inf) -> Story:
         """The best account of the cards that went down before `until`."""
-        stories = self._stories_until(until)
+        stories = self.stories(until)
         if stories is not self._best[0]:
             self._best = (stories, best_of(stories[:3]))
         return self._best[1]
 
-    def story_of_departure(self, play_went_on: bool) -> Story:
-        """The best account of a pile that left its place in mid-round. The same object, until it changes."""
-        story, grounds = self.story(), (self.departure, play_went_on)
-        if self._departed is None or self._departed[0] is not story or self._departed[1] != grounds:
-            self._departed = (story, grounds, self._explain_departure(play_went_on))
-        return self._departed[2]
-
-    def _explain_departure(self, play_went_on: bool) -> Story:
-        departure, stories = self.departure, self._stories_until(math.inf)
-        assert departure
-        best = min(stories, key=lambda story: story.cost + play_went_on * departure.misfit(story))
-        return departure.ending_of(self.story() if best is stories[0] else best, play_went_on)
-
-    def _leave(self, since: float, t: float, turned_over: bool = False) -> None:
-        hands = self._visits.count(self.place, since, t)
-        self.departure = Departure(since, t, self.place, since - self.born, hands, turned_over)
-
-    def _stories_until(self, until: float) -> list[Story]:
+    def stories(self, until: float = math.inf) -> list[Story]:
+        """The accounts worth keeping, cheapest first."""
         if len(self._stories) > len(self.spells) and until == math.inf:
             return self._stories[-1]
         for index in range(len(self._stories) - 1, len(self.spells)):
@@ -229,6 +217,23 @@ class Foundation:
         while count and self.spells[count - 1].hidden_since >= until:
             count -= 1
         return self._stories[count]
+
+    def story_of_departure(self, play_went_on: bool) -> Story:
+        """The best account of a pile that left its place in mid-round. The same object, until it changes."""
+        story, grounds = self.story(), (self.departure, play_went_on)
+        if self._departed is None or self._departed[0] is not story or self._departed[1] != grounds:
+            self._departed = (story, grounds, self._explain_departure(play_went_on))
+        return self._departed[2]
+
+    def _explain_departure(self, play_went_on: bool) -> Story:
+        departure, stories = self.departure, self.stories()
+        assert departure
+        best = min(stories, key=lambda story: story.cost + play_went_on * departure.misfit(story))
+        return departure.ending_of(self.story() if best is stories[0] else best, play_went_on)
+
+    def _leave(self, since: float, t: float, turned_over: bool = False) -> None:
+        hands = self._visits.count(self.place, since, t)
+        self.departure = Departure(since, t, self.place, since - self.born, hands, turned_over)
 
     def _followers(self, index: int) -> list[Spell]:
         """The plain views of a spell's next card that came soon after it."""

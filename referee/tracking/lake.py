@@ -16,9 +16,11 @@ from referee.vision.watch.observations import Look, Seen
 _SLOPPY = 1.1  # how far off the very card that a pile needs may land
 _GLIMPSE_ON_PILE = 0.6
 _SAME_CARD = 0.2
+_OVERHANG = 1.4
 
 _USELESS, _USELESS_GLIMPSE = 0.1, 0.3  # a reading less clear than this says nothing
 _BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
+_FLICKER = 1.0  # seconds
 _MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
 _MAX_PILES = 128  # eight decks make 32; the rest is room for cards that are not foundations
 
@@ -54,8 +56,7 @@ class Lake:
 
     def needs_a_look(self, pile: Foundation) -> bool:
         """A pile that may have slid away is checked at once."""
-        newcomers = (other for other in self.piles if not (other.reported or other.bystander or other.departure))
-        return pile.unsettled or any(may_have_become(pile, other) for other in newcomers)
+        return pile.unsettled or bool(self._heirs_of(pile))
 
     def take(self, t: float, looks: Sequence[Look]) -> bool:
         """Returns whether anything of note changed."""
@@ -80,9 +81,8 @@ class Lake:
             own = next((look for look in looks if abs(look.place - pile.place) < _SAME_CARD), None)
             if own is None or pile in tops:
                 continue
-            if not own.open_view or any(
-                not seen.face_down and abs(seen.place - pile.place) < 0.4 for seen in own.cards
-            ):
+            in_view = own.open_view or (own.unread and self._may_lie_just_aside(pile))
+            if not in_view or any(not seen.face_down and abs(seen.place - pile.place) < 0.4 for seen in own.cards):
                 pile.glance(own)
             else:
                 pile.miss(t, own, any(seen.face_down and seen.clear > 0.5 for seen in own.cards))
@@ -115,6 +115,16 @@ class Lake:
             pile.lose_sight(self._gap[0])
         return pile
 
+    def _heirs_of(self, pile: Foundation) -> list[Foundation]:
+        newcomers = (other for other in self.piles if not (other.reported or other.bystander or other.departure))
+        return [other for other in newcomers if may_have_become(pile, other)]
+
+    def _may_lie_just_aside(self, pile: Foundation) -> bool:
+        """A pile that slid only a little still reaches over its old place."""
+        return any(
+            pile.distance(heir.place) < _OVERHANG and heir.pose.aligned_with(pile.pose) for heir in self._heirs_of(pile)
+        )
+
     def _has_room(self, place: complex) -> bool:
         return _inside(place, self._center) and len(self.open) < _MAX_PILES
 
@@ -145,7 +155,9 @@ class Lake:
             if not pile.reported and _is_read(pile):
                 self._admit(t, pile)
         self._dismiss_false_start()
-        self.piles = [pile for pile in self.piles if pile.reported or not pile.departure]
+        self.piles = [
+            pile for pile in self.piles if not pile.departure or (pile.reported and not self._flickered(pile))
+        ]
         return before != [(pile.id, pile.departure) for pile in self.foundations]
 
     def _rejoin(self, pile: Foundation) -> None:
@@ -184,6 +196,13 @@ class Lake:
         if any(spell.confidence > READ or is_ace(spell.card) for spell in pile.spells):
             return False
         return not self._visits.count(pile.place, pile.born - _BLIND_FOR, pile.born)
+
+    def _flickered(self, pile: Foundation) -> bool:
+        """One card that showed for a moment, with no hand to bring it or to take it away."""
+        left = pile.departure
+        if left is None or left.age > _FLICKER or len(pile.spells) != 1 or left.hands:
+            return False
+        return not self._visits.players_near(pile.place, pile.born - _BLIND_FOR, left.noticed)
 
     def _dismiss_false_start(self) -> None:
         """An ace turns up in every deal and sort. Until a card is built on one, the round can be called off."""

@@ -175,6 +175,7 @@ def _races(visit: Visit, winner: Visit) -> bool:
 
 def _lateness(visit: Visit, idle: list[Visit]) -> float:
     """The cost of passing over hands that came sooner and left sooner, and have no other card to their name."""
+    idle = [other for other in idle if other.player != visit.player]
     came = max((visit.arrived - other.arrived for other in idle), default=0.0)
     went = max((visit.left - other.left for other in idle), default=0.0)
     return sum(min(_LATE, 4 * max(0.0, seconds)) for seconds in (came, went))

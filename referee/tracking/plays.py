@@ -113,6 +113,10 @@ class Ledger:
         issued.update((play.id, play) for play in numbered)
         return numbered
 
+    def number_spare(self, play: Play) -> Play:
+        """Kept apart from its pile's plays, so that it never takes the id of one."""
+        return self.number(-play.pile, [play])[0]
+
 
 def _difference(play: Play, old: Play) -> float | None:
     if (play.verdict == "race") != (old.verdict == "race"):

@@ -19,8 +19,10 @@ def is_proven(foul: Laid, story: Story, hand: Visit | None, visits: Visits) -> b
         return False
     if foul.on and foul.height == 1 and story.stack and not _is_footing(story, foul):
         return False
-    if is_ace(foul.card) and foul.height == 2 and story.stack and story.stack[0].kind == "unseen":
-        return False  # it may be that very ace, with a wrong two taken off it
+    if hand is None and foul.lifted and not visits.players_near(foul.place, foul.since, foul.lifted[1]):
+        return False  # no hand came, to lay it or to lift it
+    if _two_may_be_to_blame(foul, story):
+        return False
     if _may_be_uncovered(foul, story) or _may_follow_jokers(foul, story):
         return False
     missed = cards_between(foul.on, foul.card)
@@ -46,6 +48,13 @@ def _is_footing(story: Story, foul: Laid) -> bool:
     looks_to_tell_the_suit = 3 if is_red(ace.card) == is_red(foul.card) else 2
     suit_is_known = ace.spell.plain_looks >= looks_to_tell_the_suit and ace.spell.confidence > _BEYOND_DOUBT
     return rank_of(foul.card) != 2 or suit_is_known or _players_saw(foul, story)
+
+
+def _two_may_be_to_blame(foul: Laid, story: Story) -> bool:
+    """Over an ace that nobody saw, the first two may be the foul, and this card the ace or its proper two."""
+    if foul.height != 2 or not story.stack or story.stack[0].kind != "unseen":
+        return False
+    return is_ace(foul.card) or (rank_of(foul.card) == 2 and not _players_saw(foul, story))
 
 
 def _may_be_uncovered(foul: Laid, story: Story) -> bool:

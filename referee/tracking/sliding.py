@@ -12,6 +12,7 @@ from referee.tracking.visits import ONE_PUSH, Visits
 ON_PILE = 0.8  # two piles side by side are at least one apart
 SLIDE_SECONDS = 4.0
 _ONE_MOMENT = 2.0  # seconds
+_PLAIN_JOKER = 0.95  # a confidence; a back can pass for a poor one
 
 
 def may_have_become(past: Foundation, pile: Foundation) -> bool:
@@ -28,10 +29,10 @@ def may_have_become(past: Foundation, pile: Foundation) -> bool:
         return False
     if left and left.turned_over and not in_place:  # or else the cloth it left bare only looks like a back
         return card == story.top and pose.nudged_from(past.pose, within=ONE_PUSH)
+    if card == JOKER:
+        return (in_place and pile.opening.confidence > _PLAIN_JOKER) or story.stack[-1].joker
     if left and in_place and _was_only_hidden(past, pile):
         return True
-    if card == JOKER:
-        return in_place or story.stack[-1].joker
     missed = cards_between(story.base, card)
     if missed and not in_place:  # built on and pushed aside, all under the same arms
         return len(missed) <= 2 and abs(pose.place - past.place) < ONE_PUSH and pile.opening.confidence > READ

@@ -1,7 +1,7 @@
 """Adds spreads up, checks them against the foundations, and gives each play the owner on its back."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import dist
 
@@ -30,7 +30,7 @@ def add_up(table: Table, spreads: Sequence[Spread], expected: int | None = None,
 
 
 def settle(
-    table: Table, ledger: SpreadLedger, piles: Sequence[Pile], plays: Sequence[Play]
+    table: Table, ledger: SpreadLedger, piles: Sequence[Pile], plays: Sequence[Play], spares: Sequence[Play] = ()
 ) -> tuple[Tally | None, tuple[Play, ...]]:
     """`piles` are as they stood when play ended. There is no tally until some cards have been spread."""
     spreads = [spread for spread in ledger.spreads if _is_from_center(table, spread)]
@@ -41,11 +41,11 @@ def settle(
     if not spreads:
         return None, tuple(plays)
     origins = _origins(ledger, spreads, piles, plays)
-    for spread in spreads:
-        if (pile := origins.get(spread.id)) and (foul := _misplaced_foul(spread, pile, plays)):
-            plays = [foul if play.id == foul.id else play for play in plays]
-            origins[spread.id] = replace(pile, cards=tuple(play.card for play in _standing(plays, pile.id)))
-            piles = [origins[spread.id] if one is pile else one for one in piles]
+    for play in _corrections(spreads, origins, piles, plays, spares):
+        plays = sorted([*(other for other in plays if other.id != play.id), play], key=lambda each: each.t)
+        cards = tuple(each.card for each in _standing(plays, play.pile))
+        piles = [replace(pile, cards=cards) if pile.id == play.pile else pile for pile in piles]
+        origins = {key: replace(pile, cards=cards) if pile.id == play.pile else pile for key, pile in origins.items()}
     spreads = [_checked(spread, origins.get(spread.id)) for spread in spreads]
     owners: dict[int, str | None] = {}
     for spread in spreads:
@@ -132,13 +132,37 @@ def _agreement(spread: Spread, standing: Sequence[Play]) -> float:
     return sum(guesses) / len(guesses) if guesses else 0.5
 
 
+def _corrections(
+    spreads: Sequence[Spread],
+    origins: Mapping[int, Pile],
+    piles: Sequence[Pile],
+    plays: Sequence[Play],
+    spares: Sequence[Play],
+) -> list[Play]:
+    """The plays that sure backs settle, where watching left two ways open.
+
+    With the piles gathered, a back too few is never explained away: a card may be lying exactly beneath another.
+    """
+    if not origins:
+        extra = sum(len(spread.cards) for spread in spreads) - sum(len(pile.cards) for pile in piles)
+        return list(spares[:1]) if extra == 1 and not any(spread.doubt for spread in spreads) else []
+    placed = ((spread, origins[spread.id]) for spread in spreads if spread.id in origins and not spread.doubt)
+    settled = (_misplaced_foul(spread, pile, plays) or _spare_in(spread, pile, spares) for spread, pile in placed)
+    return [play for play in settled if play]
+
+
+def _spare_in(spread: Spread, pile: Pile, spares: Sequence[Play]) -> Play | None:
+    has_room = len(spread.cards) == len(pile.cards) + 1
+    return next((spare for spare in spares if has_room and spare.pile == pile.id), None)
+
+
 def _misplaced_foul(spread: Spread, pile: Pile, plays: Sequence[Play]) -> Play | None:
     """A foul on this pile as the backs show it to be, if that is otherwise than it seemed.
 
     Under a hand, a foul that is built over and one that is swapped for the right card look alike. The backs decide,
     but only when they are sure, and every owner known from an arm then falls into place.
     """
-    if spread.doubt or abs(len(spread.cards) - len(pile.cards)) != 1:
+    if abs(len(spread.cards) - len(pile.cards)) != 1:
         return None
     standing = _standing(plays, pile.id)
     for play in plays:

@@ -13,6 +13,7 @@ from referee.tracking.lake import Lake
 from referee.tracking.plays import Ledger
 from referee.tracking.report import Pile, Play, RoundReport
 from referee.tracking.restore import restore_piles
+from referee.tracking.spares import spare_of
 from referee.tracking.spells import is_ace
 from referee.tracking.story import Story
 from referee.tracking.view import View
@@ -108,6 +109,20 @@ class Tracker:
         """The same object, until something changes."""
         return self._report
 
+    def spares(self) -> list[Play]:
+        """The cards that may lie in the piles without being among their plays, the likeliest first."""
+        found = []
+        for pile in self._sight[1].foundations if self._sight else []:
+            plays = [play for play in self._report.plays if play.pile == pile.id]
+            if spare := spare_of(pile.stories(self._cut), plays):
+                found.append(spare)
+        return [self._ledger.number_spare(play) for _, play in sorted(found, key=lambda spare: spare[0])]
+
+    @property
+    def _cut(self) -> float:
+        """Cards that go down after this are only being gathered."""
+        return math.inf if self._ending.swept_at is None else self._ending.swept_at - _SWEEP_LEAD
+
     def _refresh(self) -> None:
         if self._stale:
             self._stale = False
@@ -180,8 +195,7 @@ class Tracker:
 
     def _stories(self) -> dict[Foundation, Story]:
         piles = self._sight[1].foundations if self._sight else []
-        swept_at = self._ending.swept_at
-        cut = math.inf if swept_at is None else swept_at - _SWEEP_LEAD
+        swept_at, cut = self._ending.swept_at, self._cut
         built = min(last_build(piles), cut)
         stories = {}
         for pile in piles:

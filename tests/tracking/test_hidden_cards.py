@@ -136,3 +136,14 @@ def test_a_back_that_is_misread_on_a_finished_pile_is_no_card(table):
     table.play(f"{TO_THE_TEN} JD QD KD", B)
     table.play("4D", B, probabilities=reading("4D", 0.58, runner_up="4H"))
     assert table.piles[1].endswith("KD")
+
+
+def test_a_card_that_may_lie_beneath_a_foul_is_kept_as_a_spare(table):
+    assert table.tracker.spares() == []
+    table.put("4S")
+    table.play("QH 5S")
+    table.play("AH 2H", B)
+    (spare,) = table.tracker.spares()
+    assert (spare.card, spare.verdict, spare.pile) == ("4S", "unseen", table.report.piles[0].id)
+    assert spare.id not in {play.id for play in table.plays()}
+    assert table.tracker.spares() == [spare]

@@ -49,10 +49,9 @@ def foundation(number, guesses, x, y, state="gone"):
     return Pile(number, x, y, cards, state=state), plays
 
 
-def settled(ledger, *foundations):
-    return settle(
-        TABLE, ledger, [pile for pile, _ in foundations], [play for _, plays in foundations for play in plays]
-    )
+def settled(ledger, *foundations, spares=()):
+    plays = [play for _, plays in foundations for play in plays]
+    return settle(TABLE, ledger, [pile for pile, _ in foundations], plays, spares)
 
 
 def test_a_swept_spread_stays_counted_and_its_place_can_be_used_again():
@@ -140,7 +139,27 @@ def test_the_backs_say_whether_a_foul_was_built_over(seemed_lifted, backs, lifte
     pile = replace(pile, cards=tuple(play.card for play in plays if not play.withdrawn))
     ledger = ledger_after((0, (backs, 0.3, 0.3), ("NS", 0.6, 0.3), ("SN", 0.6, 0.6)))
     tally, plays = settled(ledger, (pile, plays), foundation(2, "NS", 0.6, 0.3), foundation(3, "SN", 0.6, 0.6))
-    assert (plays[2].withdrawn, tally.sure, tally.found) == (lifted, sure, len(backs) + 4)
+    (foul,) = (play for play in plays if play.verdict == "illegal")
+    assert (foul.withdrawn, tally.sure, tally.found) == (lifted, sure, len(backs) + 4)
+
+
+@pytest.mark.parametrize(
+    ("spreads", "taken_up"),
+    [
+        ([("NSN", 0.3, 0.3), ("NS", 0.6, 0.3), ("SN", 0.6, 0.6)], True),
+        ([("NS", 0.3, 0.3), ("NSN", 0.6, 0.3), ("SN", 0.6, 0.6)], False),  # on a pile that has no spare
+        ([("NSNNSSN", 0.3, 0.8)], True),
+        ([("NSNNSSN", 0.3, 0.8, "Spread this one a little more.")], False),
+        ([("NSNNSSNN", 0.3, 0.8)], False),
+        ([("NSNNS", 0.3, 0.8)], False),
+    ],
+)
+def test_one_sure_back_more_brings_a_spare_card_to_light(spreads, taken_up):
+    spare = Play(7, 1.5, 1, "3H", None, "unseen")
+    piles = foundation(1, "NS", 0.3, 0.3), foundation(2, "NS", 0.6, 0.3), foundation(3, "SN", 0.6, 0.6)
+    tally, plays = settled(ledger_after((0, *spreads)), *piles, spares=[spare])
+    assert (tally.sure, spare.id in {play.id for play in plays}) == (taken_up, taken_up)
+    assert tally.found == sum(len(one[0]) for one in spreads)
 
 
 def test_a_finished_foundation_lying_face_down_is_not_a_tally():

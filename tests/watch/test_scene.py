@@ -173,3 +173,14 @@ def test_a_hand_is_traced_on_wood_of_nearly_its_own_colour():
         scene.update(picture, frame / 15)
     (hand,) = ArmTracer(SEATS, (135, 240)).trace(scene, CARD)
     assert abs(hand.place - (120 + 50j)) < 0.6 * CARD
+
+
+def test_the_table_is_known_as_unchanged_once_a_card_has_come_and_gone():
+    camera = Camera()
+    bare, area = camera.table.copy(), gate.window(100 + 60j, 4)
+    camera.lay(100 + 60j)
+    camera.shoot(5)
+    assert camera.scene.changed_share(area) == 1
+    camera.table = bare
+    camera.shoot(5, light=0.8)
+    assert camera.scene.changed_share(area) == 0

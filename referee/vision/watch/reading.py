@@ -73,8 +73,7 @@ class CardReader:
             cards.append(_seen(one, origin, touched=by_arm and not free, brushed=by_arm and free))
             if _names_a_face(one) and not by_arm:
                 self._note_width(one.box.width)
-        # A pale patch on a darker table is a card that both models have missed.
-        unread = not (cards or blocked) and scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
+        unread = not (cards or blocked) and _looks_like_a_card(scene, area)
         began, stirred = _quantile(scene.stir_began[area], 0.5), _quantile(scene.stirred_at[area], 0.8)
         return Look(spot.place, tuple(cards), min(began, covered_since), stirred, not (blocked or unread), unread)
 
@@ -113,6 +112,12 @@ class CardReader:
 def _width_for(frame: Frame, card_width: float, wanted: float) -> int:
     """The width to which the frame must shrink for its cards to be `wanted` pixels wide."""
     return max(1, round(frame.size_wh[0] * min(1.0, wanted / card_width)))
+
+
+def _looks_like_a_card(scene: Scene, area: tuple[slice, slice]) -> bool:
+    """A pale patch on a darker table, unless it is a patch of the cloth."""
+    pale = scene.paper_share(area) > 0.6 and scene.paper_share(np.s_[::4, ::4]) < 0.35
+    return pale and scene.changed_share(area) > 0.3
 
 
 def _as_place(xy: Array) -> complex:

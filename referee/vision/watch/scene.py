@@ -47,6 +47,7 @@ class Scene:
         self._table = light.logarithm(miniature)
         self._previous = self._table.copy()
         self._beneath = self._table.copy()
+        self._first = self._table.copy()
         self._landmarks = motion.Landmarks()
         self._skin = skin.SkinFinder()
         self._paper: Array | None = None
@@ -65,6 +66,11 @@ class Scene:
     def paper_share(self, area: tuple[slice, slice]) -> float:
         pale = self.paper()[area]
         return np.count_nonzero(pale) / max(1, pale.size)
+
+    def changed_share(self, area: tuple[slice, slice]) -> float:
+        """How much of it looks otherwise than when watching began."""
+        changed = _distance(self._previous[:, *area], self._first[:, *area]) > _BRIGHTER
+        return np.count_nonzero(changed) / max(1, changed.size)
 
     def update(self, miniature: Image, t: float) -> Shift | None:
         """Returns the camera's movement, if any."""
@@ -96,10 +102,13 @@ class Scene:
         self.stirred_at[stirred] = t
         return shift
 
+    @property
+    def _remembered(self) -> tuple[Array, ...]:
+        return self._table, self._previous, self._beneath, self._first
+
     def _follow(self, shift: Shift, now: Array) -> None:
-        self._table, self._previous, self._beneath = (
-            np.stack([motion.moved(plane, shift) for plane in picture])
-            for picture in (self._table, self._previous, self._beneath)
+        self._table, self._previous, self._beneath, self._first = (
+            np.stack([motion.moved(plane, shift) for plane in picture]) for picture in self._remembered
         )
         # A fine pattern never lines up again to the pixel, and would pass for one great arm.
         broadly = np.stack([cv2.GaussianBlur(plane, (0, 0), 1.5) for plane in now - self._table])
@@ -108,7 +117,7 @@ class Scene:
     def _relight(self, now: Array) -> None:
         change = light.change_of_light(self._table, now)
         if change is not None:
-            for picture in (self._table, self._previous, self._beneath):
+            for picture in self._remembered:
                 picture += change
 
     def _uncover(self, now: Array, differs: Array) -> Array:

@@ -85,7 +85,7 @@ class Watcher:
             self._vacated = [
                 look.place
                 for look, (spot, _) in zip(looks, wanted, strict=True)
-                if spot.id and look.open_view and not look.cards
+                if spot.id and (look.open_view or look.unread) and not look.cards
             ]
             if any(look.cards for look in looks):
                 self._fruitless = 0

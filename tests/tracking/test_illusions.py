@@ -1,0 +1,91 @@
+"""Things that look like plays, piles or fouls and are none, and readings that only seem weak."""
+
+from dataclasses import replace
+
+import pytest
+
+from referee.vision.watch.observations import Hand, Look, Seen
+from tests.tracking.streams import reading
+from tests.tracking.table_top import WIDTH, A, B, C, D, TableTop
+
+
+@pytest.fixture
+def table():
+    table = TableTop()
+    table.play("AS 2S 3S")
+    return table
+
+
+def accused(table):
+    return [play.card for play in table.plays("illegal")]
+
+
+def test_a_card_that_comes_and_goes_with_no_hand_accuses_nobody(table):
+    table.watch(10)
+    table.hide(A, by=())
+    table.put("9D")
+    table.watch(6)
+    table.hide(A, by=())
+    table.stacks[A].pop()
+    table.watch()
+    assert (table.piles, accused(table)) == (["AS 2S 3S"], [])
+
+
+def test_of_two_twos_on_an_unseen_ace_neither_is_accused(table):
+    table.hide(B, by=("West",))
+    table.put("AC", B)
+    table.play("2H", B)
+    table.play("2C", B, by="South")
+    assert accused(table) == []
+
+
+def test_an_ace_that_flickers_just_before_the_sweep_is_no_pile_and_ends_nothing(table):
+    table.play("AH 2H", B)
+    table.play("AC 2C", C)
+    table.watch(50)
+    table.put("AD", D)
+    table.watch(3)
+    table.stacks[D] = []
+    table.watch()
+    table.play("9D")
+    table.take()
+    table.sweep()
+    assert table.piles == ["AS 2S 3S", "AH 2H", "AC 2C"]
+    assert accused(table) == ["9D"]
+
+
+def test_a_back_that_passes_for_a_poor_joker_does_not_bring_a_swept_pile_back(table):
+    table.play("AH 2H", B)
+    table.sweep()
+    table.play("JOKER1", probabilities=reading("JOKER1", 0.8, runner_up="AD"))
+    table.watch(10)
+    assert table.piles == ["AS 2S 3S", "AH 2H"]
+
+
+def test_a_pile_that_slid_so_little_that_it_overhangs_its_old_place_is_one_pile(table):
+    table.hide(A)
+    moved = replace(table.stacks[A][-1], place=(A + 1.1) * WIDTH)
+    stir = (table.t - 0.4, table.t)
+    for _ in range(60):
+        table.frame([Look(A * WIDTH, (), *stir, open_view=False, unread=True), Look(moved.place, (moved,), *stir)])
+    assert table.piles == ["AS 2S 3S"]
+
+
+def test_a_foul_that_was_first_seen_poorly_is_flagged_as_the_looks_add_up(table):
+    table.hide(A)
+    table.stacks[A].append(Seen(A * WIDTH, 1.4, reading("9D"), clear=0.41))
+    table.watch()
+    table.stacks[A][-1] = replace(table.stacks[A][-1], clear=1.0)
+    table.watch(30)
+    table.play("JH")
+    assert accused(table) == ["9D", "JH"]
+
+
+def test_a_foul_is_timed_by_the_hand_that_paused_on_it_not_by_that_hand_passing_earlier(table):
+    table.hide(A, by=(), others=[Hand("West", (A + 0.9) * WIDTH, tangled=True)])
+    table.hide(A, seconds=4, by=())
+    laid = table.t
+    table.hide(A, by=(), others=[Hand("West", (A + 0.3) * WIDTH, tangled=True)])
+    table.put("9D")
+    table.watch()
+    assert table.plays()[-1].t == pytest.approx(laid, abs=0.3)
