@@ -25,6 +25,7 @@ _NEAR_MISS = 11.0  # a sure reading can still be one pip or one suit out, and th
 _ORNATE_ACE = 8.0  # the flourishes on an ace hide its suit more often still
 _SHARPEN = 1.4
 _MAX_LOOKS = 8
+_SEEN_FOR, _SETTLED_FOR = 0.12, 0.15  # seconds: three looks at 15 frames a second, and four
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,12 @@ class Spell:
     @property
     def well_seen(self) -> bool:
         """Well enough to accuse someone. A hand can be misplaced, so looks with any arm near don't count."""
-        return self.plain_looks - self._brushed_looks >= 3 and self.last - self.first > 0.12
+        return self.plain_looks - self._brushed_looks >= 3 and self.last - self.first > _SEEN_FOR
 
     @property
     def settled(self) -> bool:
         """Further looks would teach nothing."""
-        sure = self.well_seen and self.last - self.first > 0.15 and self.confidence > 0.995
+        sure = self.well_seen and self.last - self.first > _SETTLED_FOR and self.confidence > 0.995
         return sure or self._free_looks - self._brushed_looks >= _MAX_LOOKS
 
     def lay_as(self, pose: Pose | None) -> bool:
