@@ -43,12 +43,14 @@ class Departure:
         while story.stack[-1].kind == "foul":  # it is taken off before a pile is put away
             story = story.lift(1, 0.0, between)
         # The last cards were played, and the pile put away, before the camera had another look.
-        lacking, signs = cards_to_finish(top), play_went_on + self._had_hands_to_finish(top)
+        lacking, had_hands = cards_to_finish(top), self._had_hands_to_finish(top)
+        if not ((had_hands or len(lacking) <= 2) if play_went_on else (had_hands and len(lacking) <= 1)):
+            return story
         unseen = (
             Laid(card, "unseen", top, *between, self.place, height=len(story.stack) + up)
             for up, card in enumerate(lacking)
         )
-        return replace(story, stack=(*story.stack, *unseen)) if signs >= min(2, len(lacking)) else story
+        return replace(story, stack=(*story.stack, *unseen))
 
     @property
     def _may_be_a_stray(self) -> bool:

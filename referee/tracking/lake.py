@@ -20,6 +20,7 @@ _OVERHANG = 1.4
 
 _USELESS, _USELESS_GLIMPSE = 0.1, 0.3  # a reading less clear than this says nothing
 _BLIND_FOR = 4.0  # after a gap, the time in which a new pile may have begun unwatched
+_WHOLE_JOKER = 0.99  # a confidence
 _FLICKER = 1.0  # seconds
 _MESS = 3  # so many piles without an ace, before anything is built, are a deal or a sort
 _MAX_PILES = 128  # eight decks make 32; the rest is room for cards that are not foundations
@@ -179,7 +180,7 @@ class Lake:
                 pile.join_in_progress()
                 pile.reported = True
             return
-        if self._may_be_the_cloth(pile):
+        if self._may_be_the_cloth(pile) or self._may_stick_out(pile):
             return
         pasts = [past for past in self.open if t - pile.born < SLIDE_SECONDS and may_have_become(past, pile)]
         # Lone aces are often alike, and a new one accuses nobody: it waits only for one that a hand may have moved.
@@ -196,6 +197,13 @@ class Lake:
         if any(spell.confidence > READ or is_ace(spell.card) for spell in pile.spells):
             return False
         return not self._visits.count(pile.place, pile.born - _BLIND_FOR, pile.born)
+
+    def _may_stick_out(self, pile: Foundation) -> bool:
+        """Half of any card can pass for a joker, and two piles don't lie so close."""
+        if any(spell.card != JOKER or spell.confidence > _WHOLE_JOKER for spell in pile.spells):
+            return False
+        there_with_it = (other for other in self.foundations if not other.departure or other.seen_at >= pile.born)
+        return any(other.distance(pile.place) < _SLOPPY for other in there_with_it)
 
     def _flickered(self, pile: Foundation) -> bool:
         """One card that showed for a moment, with no hand to bring it or to take it away."""

@@ -12,6 +12,7 @@ from referee.tracking.report import Spread
 _SAME_PLACE = 0.22  # card widths
 _ON_TOP = 0.35
 _AS_PIECE, _PIECE_RETURNS_S = 0.6, 3.0  # more of a card shows at the end of a piece, so its middle is elsewhere
+_HEAP, _UNTIDY_HEAP, _OUT_OF_LINE = 1.4, 2.0, 0.4
 _STRAIGHT_AFTER_S = 2.0
 _UNMISTAKABLE_RUN = 6  # so many owners in the same order don't come twice by chance
 
@@ -66,7 +67,12 @@ class SpreadLedger:
         return np.array([self.scale * (outline.min(0) + outline.max(0)) / 2 for outline in outlines]).reshape(-1, 2)
 
     def is_heap(self, spread: Spread) -> bool:
-        return spread.doubt is not None and bool(np.ptp(self.places(spread), axis=0).max() < 1.3)
+        """Edges stick out all round an untidy one, where a spread's cards lie in a line."""
+        if spread.doubt is None:
+            return False
+        places = self.places(spread)
+        along, across = np.ptp(places @ np.linalg.svd(places - places.mean(0))[2].T, axis=0)
+        return bool(along < (_UNTIDY_HEAP if across > _OUT_OF_LINE else _HEAP))
 
     def _gaps(self, one: Spread, other: Spread) -> Array:
         return np.asarray(np.linalg.norm(self.places(one)[:, None] - self.places(other), axis=2))

@@ -147,3 +147,10 @@ def test_a_card_that_may_lie_beneath_a_foul_is_kept_as_a_spare(table):
     assert (spare.card, spare.verdict, spare.pile) == ("4S", "unseen", table.report.piles[0].id)
     assert spare.id not in {play.id for play in table.plays()}
     assert table.tracker.spares() == [spare]
+
+
+def test_a_pile_that_leaves_at_its_jack_while_play_goes_on_was_finished(table):
+    table.play(f"{TO_THE_TEN} JD", B)
+    table.take(B, count=99)
+    table.play("4S")
+    assert table.piles[1].endswith("JD QD KD")

@@ -89,3 +89,11 @@ def test_a_foul_is_timed_by_the_hand_that_paused_on_it_not_by_that_hand_passing_
     table.put("9D")
     table.watch()
     assert table.plays()[-1].t == pytest.approx(laid, abs=0.3)
+
+
+def test_half_a_card_that_sticks_out_beside_a_pile_is_no_joker():
+    table = TableTop(jokers=True)
+    table.play("AS 2S 3S")
+    table.play("JOKER1", A + 0.9, probabilities=reading("JOKER1", 0.93, runner_up="QS"))
+    table.watch(10)
+    assert table.piles == ["AS 2S 3S"]

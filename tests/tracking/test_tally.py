@@ -162,6 +162,14 @@ def test_one_sure_back_more_brings_a_spare_card_to_light(spreads, taken_up):
     assert tally.found == sum(len(one[0]) for one in spreads)
 
 
+def test_an_untidy_heap_is_not_counted_beside_the_spread_that_it_becomes():
+    edges = [spread("N", 0.5 + x * CARD, 0.3 + y * CARD).cards[0] for x, y in ((0, 0), (0.8, 0), (-0.7, 0.2), (0, 0.7))]
+    ledger = ledger_after()
+    ledger.look(0, [Spread(0, 0, tuple(edges), 0.5, 0.3, "Spread this one a little more.")], lambda _: True)
+    ledger.look(2, [spread("SSSSSNSSSSSSS", 0.35, 0.28, 2)], lambda _: True)
+    assert written(ledger) == ["SSSSSNSSSSSSS"]
+
+
 def test_a_finished_foundation_lying_face_down_is_not_a_tally():
     ledger = ledger_after((0, ("N", 0.3, 0.3)))
     assert settled(ledger, foundation(1, "N" * 13, 0.305, 0.3, "finished"))[0] is None
