@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from referee.rules.cards import rank_of
-from referee.tracking.spells import Spell
+from referee.tracking.spells import JOKER, Spell
 from referee.tracking.visits import Visits
 
 _FLURRY = 0.9  # seconds a card
@@ -40,7 +40,8 @@ def _hands_since_seen(spells: list[Spell], index: int, visits: Visits) -> int:
             if before.last < spell.hidden_since - _LOOK_DUE
             else 0
         )
-        return max(visits.count(place, before.last, end), len(visits.players_near(place, before.last, end))) + uncaught
+        since = before.first if before.card == JOKER else before.last  # another joker on top would look the same
+        return max(visits.count(place, since, end), len(visits.players_near(place, before.last, end))) + uncaught
     # One card may have lain here unnoticed for long, and two only if they came in a flurry.
     hands = min(visits.count(place, end - _BEGUN_UNSEEN, end), visits.count(place, spell.hidden_since, end) + 1)
     if spell.card[0] in "23":

@@ -67,6 +67,14 @@ def test_jokers_on_unseen_cards_take_their_suit_and_rank_from_what_follows(table
     assert (table.piles[1], verdicts(table, "illegal")) == ("AD 2D 3D 4D 5D 6D", [])
 
 
+def test_a_joker_laid_squarely_on_a_joker_is_known_by_the_next_card(table):
+    table.play("AD JOKER1", B)
+    table.hide(B, by=("East",))
+    table.watch(20)
+    table.play("4D", B)
+    assert table.piles[1] == "AD 2D 3D 4D"
+
+
 def test_a_joker_that_shows_again_as_it_lay_is_no_new_card(table):
     table.play("JOKER1 5S")
     table.take()

@@ -229,3 +229,13 @@ def test_a_checked_cloth_of_the_decks_colour_is_not_enrolled_with_it(tmp_path):
     cast = draw_cast(settings.seed, settings.players)
     photo = save_table(tmp_path, settings, write_script(settings), cast).players[1].back
     assert difference(enrol(load_photo(photo)), Back(cast.actors[1].back, 1.4)) < 0.12
+
+
+def test_pale_backs_at_the_bottom_of_a_spread_are_found_on_a_pale_table():
+    _, pale, dark = (actor.back for actor in draw_cast(1002, 3).actors)
+    endwise = [(art, x, y, turn + 1.57) for art, x, y, turn in ribbon([pale, pale, dark, pale, pale, pale], 110, 120)]
+    grain = np.random.default_rng(0).normal(0, 6, (480, 640, 1))
+    image = np.clip(picture(endwise, table=(205, 210, 203)) + grain, 0, 255).astype(np.uint8)
+    backs = {"P": enrol(lone(pale)), "D": enrol(lone(dark))}
+    [found] = counted(backs, image)
+    assert found.upper() == "PPDPPP"

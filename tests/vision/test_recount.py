@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from referee.vision.backs.judging import CUT_OFF, UNCLEAR, WHOSE
+from referee.vision.backs.judging import CUT_OFF, FAINT, UNCLEAR, WHOSE
 from referee.vision.backs.recount import recounted
 from referee.vision.backs.spreads import SeenCard, SeenSpread
 
@@ -51,3 +51,7 @@ def test_views_that_all_doubt_an_owner_settle_nothing():
 
 def test_a_spread_that_is_cut_off_is_not_counted_again():
     assert recount("NSn", "NSN", trouble=CUT_OFF) == ("NSn", 0)
+
+
+def test_whether_a_faint_card_was_missed_is_left_to_the_heights():
+    assert recount("nsn", "", doubt=FAINT) == ("NSN", 0)

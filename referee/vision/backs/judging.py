@@ -112,14 +112,14 @@ def _doubt(evidence: Evidence, fitter: Fitter) -> str | None:
         or _may_be_two(evidence, fitter)
     ):
         return UNCLEAR
-    if evidence.on_the_map < 0.55:
-        return FAINT
     # With no pattern to go by, only its colour says that a thing is this deck's, or a card at all.
     odd_colour = card.fit.contrast < 0.06 and card.odd_light > (3.5 if card.matches > 0.9 else 1.5)
     very_colour = card.fit.contrast < 0.07 and card.odd_light < 0.3 and card.margin > 8
     misfits = card.fit.misfit > 0.75 * card.fit.contrast and not very_colour
     odd_pattern = card.matches < 0.25 and (card.margin < 3 or misfits)
-    return WHOSE if card.margin < 1.1 + max(0, card.odd_light - 2) or odd_pattern or odd_colour else None
+    if card.margin < 1.1 + max(0, card.odd_light - 2) or odd_pattern or odd_colour:
+        return WHOSE
+    return FAINT if evidence.on_the_map < 0.55 else None
 
 
 def _may_be_two(evidence: Evidence, fitter: Fitter) -> bool:

@@ -27,7 +27,8 @@ Count = Callable[[Image], list[SeenSpread]]
 def recounted(spreads: list[SeenSpread], doubled: Image, count: Count) -> list[SeenSpread]:
     """The spreads are placed at counting size. `doubled`, and what `count` takes, are at twice that."""
     again = [one for one in spreads if not one.trouble and 0 < _doubts(one) <= len(one.cards) / 2][:_MOST_SPREADS]
-    return [_agreed(one, _other_counts(one, spreads, doubled, count)) if one in again else one for one in spreads]
+    agreed = (_agreed(one, _other_counts(one, spreads, doubled, count)) if one in again else one for one in spreads)
+    return [_despite(FAINT, one) for one in agreed]  # a card that was missed altogether shows in the heights
 
 
 def _agreed(first: SeenSpread, others: Iterator[SeenSpread]) -> SeenSpread:
@@ -40,9 +41,11 @@ def _agreed(first: SeenSpread, others: Iterator[SeenSpread]) -> SeenSpread:
             if not best.doubt:
                 return best
     is_unanimous = len(counts) >= _UNANIMOUS and len(set(map(_owners, counts))) == 1
-    if is_unanimous and _doubts(best) == 1 and best.doubt in (UNCLEAR, FAINT):  # of how many, and not of whose
-        return SeenSpread(tuple(replace(card, doubt=None) for card in best.cards))
-    return best
+    return _despite(UNCLEAR, best) if is_unanimous and _doubts(_despite(FAINT, best)) == 1 else best
+
+
+def _despite(doubt: str, spread: SeenSpread) -> SeenSpread:
+    return replace(spread, cards=tuple(replace(one, doubt=None) if one.doubt == doubt else one for one in spread.cards))
 
 
 def _other_counts(spread: SeenSpread, spreads: list[SeenSpread], doubled: Image, count: Count) -> Iterator[SeenSpread]:

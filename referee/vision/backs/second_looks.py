@@ -23,6 +23,7 @@ from referee.vision.backs.strips import (
     strip_of,
     width_near,
 )
+from referee.vision.backs.tails import past_the_tails
 
 _LIKELY, _SETTLED, _CERTAIN = 0.95, 0.99, 0.998  # chances that a claim holds one card
 _MOST_RUNS = 12
@@ -48,7 +49,13 @@ class SecondLooks:
             strips += self._claimant.peeled([(self._patch(cells), back) for cells, back in self._unsettled_runs()])
         broad = [one for one in kept if self._may_be_two(one) and self._is_new(one.fitted_to)]
         from_afar = self._claimant.again([(one, one.far_spot(), one.fit) for one in broad])
-        return self._claimant.claim(strips, list(kept)) + from_afar
+        return self._claimant.claim(strips, list(kept)) + from_afar + self._past_the_tails()
+
+    def _past_the_tails(self) -> list[Claim]:
+        """Mostly the table is there, so only a look that finds an enrolled back is heeded."""
+        tails = past_the_tails(list(self._kept), self._maps)
+        strips = [strip for claim, strip in tails if self._is_new(("tail", _roughly(claim.cells)))]
+        return [one for one in self._claimant.claim(strips, list(self._kept)) if _found_a_back(one)]
 
     def _is_new(self, question: object) -> bool:
         is_new = question not in self._asked
@@ -149,6 +156,10 @@ class SecondLooks:
         width = width_near(middle, np.array(firm) if len(firm) > 2 else self._strip_sizes)
         center = patch.center if np.hypot(*(patch.center - middle)) < 0.7 * width else middle
         return squared(Strip(cells, center, width, patch.angle))
+
+
+def _found_a_back(claim: Claim) -> bool:
+    return claim.seen.is_back > 0.5 and claim.seen.matches > 0.5
 
 
 def _may_make_a_top(one: Claim, other: Claim) -> bool:

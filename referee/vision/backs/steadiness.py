@@ -7,6 +7,7 @@ from referee.arrays import Array, Image
 
 SMALL_WIDTH = 240
 _STILL_S = 0.4
+_FOLLOWS_LIGHT_S = 0.6
 _MOVED, _CHANGED = 16, 24  # levels of any one colour
 
 Window = tuple[float, float, float, float]  # left, top, right, bottom, as fractions
@@ -17,17 +18,21 @@ class Steadiness:
 
     def __init__(self, small: Image, t: float) -> None:
         self._size = np.array(small.shape[1::-1])
-        self._resting = small.copy()
-        self._counted = small.copy()
+        self._resting = small.astype(np.float32)
+        self._counted = self._resting.copy()
+        self._now = t
         self._moved_at = np.full(small.shape[:2], t)
         self._never_counted = np.ones(small.shape[:2], bool)
         self._steady = np.zeros(small.shape[:2], bool)
 
     def see(self, small: Image, t: float) -> None:
-        differs = _difference(small, self._resting) > _MOVED
+        picture = small.astype(np.float32)
+        differs = _difference(picture, self._resting) > _MOVED
         moved = cv2.morphologyEx(differs.astype(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
-        cv2.copyTo(small, cv2.dilate(moved, np.ones((3, 3), np.uint8)), self._resting)
-        self._moved_at[moved > 0] = t
+        # Otherwise a drifting exposure adds up to a movement, now here and now there, and nothing is ever still.
+        cv2.accumulateWeighted(picture, self._resting, float(np.clip((t - self._now) / _FOLLOWS_LIGHT_S, 0, 1)))
+        cv2.copyTo(picture, cv2.dilate(moved, np.ones((3, 3), np.uint8)), self._resting)
+        self._moved_at[moved > 0] = self._now = t
 
     def windows(self, t: float, card_width: float, spreads: list[Array]) -> list[Window]:
         """Each holds a change now at rest, and any known spread that it touches. `card_width` is a fraction."""
@@ -62,7 +67,7 @@ class Steadiness:
         return np.asarray(cv2.convexHull(np.round(points * self._size).astype(np.int32)))
 
 
-def _difference(one: Image, other: Image) -> Array:
+def _difference(one: Array, other: Array) -> Array:
     red, green, blue = cv2.split(cv2.absdiff(one, other))
     return cv2.max(cv2.max(red, green), blue)
 
