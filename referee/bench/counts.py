@@ -84,7 +84,7 @@ def count_figures(art: UnseenArt, seeds: range, steps: tuple[float, float] = THU
 
 
 def count_speed() -> dict[str, str]:
-    """With a camera, the size of a card is already known from the play."""
+    """With a camera, the size of a card is already known from the play, and doubtful spreads are counted again."""
     rendered = next(one for seed in range(100) if len((one := UnseenArt().round(seed, cards=100)).photos) == 1)
     counter = BackCounter({name: enrol(picture) for name, picture in rendered.enrolment.items()}, threads=2)
     photo, figures = rendered.photos[0], {}
@@ -95,7 +95,7 @@ def count_speed() -> dict[str, str]:
         seconds = []
         for _ in range(5):
             start = time.perf_counter()
-            found = sum(len(spread.cards) for spread in counter.count(photo, width))
+            found = sum(len(spread.cards) for spread in counter.count(photo, width, recount=width is not None))
             seconds.append(time.perf_counter() - start)
         figures[name] = f"{median(seconds):.2f} s (median of five; {found} found)"
     return figures

@@ -45,7 +45,9 @@ def bench(
     rounds: Annotated[
         int | None, typer.Option(min=1, help="How many to simulate. By default 20, or 100 for counts.")
     ] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The first of the simulated rounds, for rounds and cameras.")] = 0,
+    seed: Annotated[
+        int | None, typer.Option(min=0, help="The first round to simulate. By default 0, or 800 for counts.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Measure speed, memory and accuracy. Timings mean little unless the machine is otherwise idle."""
@@ -64,14 +66,16 @@ def bench(
     for file in clip:
         require_file(file)
     artwork, left_out = Artwork(art) if art else None, load_recipe(recipe).leave_out if recipe else ()
-    numbers = range(seed, seed + (rounds or 20))
+
+    def seeds_or(first: int, count: int) -> range:
+        first = first if seed is None else seed
+        return range(first, first + (rounds or count))
+
+    numbers = seeds_or(0, 20)
     usual_camera, *other_cameras = simulated.CAMERAS.items()
 
     def count_figures() -> Figures:
-        unseen, seeds = (
-            counts.UnseenArt(artwork, left_out),
-            range(counts.FIRST_SEED, counts.FIRST_SEED + (rounds or 100)),
-        )
+        unseen, seeds = counts.UnseenArt(artwork, left_out), seeds_or(counts.FIRST_SEED, 100)
         tight = counts.count_figures(unseen, seeds[: max(1, len(seeds) // 5)], counts.TIGHT_STEPS)
         return counts.count_figures(unseen, seeds) | {f"tight spreads, {name}": text for name, text in tight.items()}
 
