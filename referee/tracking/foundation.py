@@ -238,8 +238,10 @@ class Foundation:
     def _followers(self, index: int) -> list[Spell]:
         """The plain views of a spell's next card that came soon after it."""
         spell = self.spells[index]
-        following = successor(spell.card) if spell.plain_looks and spell.card != JOKER else None
-        return [one for one in self.spells[index + 1 : index + 5] if one.plain_looks and one.card == following]
+        if not spell.plain_looks or spell.card == JOKER:
+            return []
+        following = (successor(spell.card), JOKER if self._jokers else None)
+        return [one for one in self.spells[index + 1 : index + 5] if one.plain_looks and one.card in following]
 
     def _may_be_a_copy(self, spell: Spell) -> bool:
         """A card that was here before, at another angle, may yet prove to be another deck's, and a foul."""

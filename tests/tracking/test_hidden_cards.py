@@ -162,3 +162,13 @@ def test_a_pile_that_leaves_at_its_jack_while_play_goes_on_was_finished(table):
     table.take(B, count=99)
     table.play("4S")
     assert table.piles[1].endswith("JD QD KD")
+
+
+def test_a_slid_pile_is_known_by_one_look_at_its_top_before_a_joker_covers_it(table):
+    table.hide(A)
+    moved = A + 1.6j
+    table.stacks[moved] = [Seen(one.place + 1.6j * WIDTH, one.angle, one.probabilities) for one in table.stacks[A]]
+    table.stacks[A] = []
+    table.watch(1)
+    table.play("JOKER1 5S", moved)
+    assert table.piles == ["AS 2S 3S 4S 5S"]

@@ -162,12 +162,13 @@ def test_a_hand_that_comes_to_rest_after_its_elbow_still_hides_what_it_lies_on(c
     assert camera.scene.resting[67, 60:124].all()
 
 
-def test_a_hand_is_traced_on_wood_of_nearly_its_own_colour():
-    wood = np.full((135, 240, 3), (222, 180, 135), np.uint8)
+@pytest.mark.parametrize(("tint", "skin"), [((222, 180, 135), (224, 178, 148)), ((118, 80, 54), (112, 74, 56))])
+def test_a_hand_is_traced_on_wood_of_nearly_its_own_colour(tint, skin):
+    wood = np.full((135, 240, 3), tint, np.uint8)
     scene, picture = Scene(wood, 0), wood.copy()
     for frame in range(1, 61):  # for so long, nothing has moved
         scene.update(wood, frame / 15)
-    cv2.line(picture, (120, 135), (120, 50), (224, 178, 148), CARD)
+    cv2.line(picture, (120, 135), (120, 50), skin, CARD)
     cv2.line(picture, (120, 135), (120, 80), SLEEVES["West"], CARD)
     for frame in range(61, 66):
         scene.update(picture, frame / 15)

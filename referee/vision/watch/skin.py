@@ -6,7 +6,7 @@ import numpy as np
 from referee.arrays import Array
 
 # In the steps of light.logarithm.
-_REDDER, _REDDEST = 3.0, 26.0  # than blue, as skin is; it shows plainly on a table that is redder still
+_REDDER, _REDDEST = 3.0, 30.0  # than blue, as skin is; it shows plainly on a table that is redder still
 _LEAST_TINT, _MOST_TINT, _ABOVE_NOISE = 1.7, 2.4, 4.0
 _SHADOW_TINT = 0.6  # a shadow is tinted by up to this share of its depth
 _CALM_AFTER = 1.5  # seconds
