@@ -1,6 +1,6 @@
 """Makes claims: fits the enrolled backs to a strip, and has the inspector look at the best fit."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -15,19 +15,17 @@ from referee.vision.backs.claims import Claim
 from referee.vision.backs.close_up import CARD_WH
 from referee.vision.backs.fitting import Fit, Fitter
 from referee.vision.backs.inspector import Guess, inspect
-from referee.vision.backs.maps import STRIDE, BackMaps
+from referee.vision.backs.maps import STRIDE, BackMaps, Mapper
 from referee.vision.backs.peeling import peel
 from referee.vision.backs.strips import Strip, deepest_point
 
 _ZOOM = 1.5
 _BATCH = 24
 
-Mapper = Callable[..., Iterable[Any]]
-
 
 class Claimant:
     def __init__(self, doubled: Image, maps: BackMaps, fitter: Fitter, each: Mapper = map) -> None:
-        """`doubled` is the picture that the maps were drawn from, at twice the size. `each` may be a pool's map."""
+        """`doubled` is the picture that the maps were drawn from, at twice the size."""
         self._doubled, self.fitter, self._each = doubled, fitter, each
         self._bare = (maps.back < 0.2) & ~maps.face
         self.picture = geometry.rescale(doubled, 0.5)

@@ -19,14 +19,15 @@ from referee.vision.backs.recount import recounted
 from referee.vision.backs.scale import at_twice_counting_size, measure
 from referee.vision.backs.sifting import cards_only
 from referee.vision.backs.spreads import SeenSpread, gather
-from referee.vision.backs.whole_cards import heed_whole_cards, prints_of
+from referee.vision.backs.whole_cards import heed_whole_cards, prints_of, read_whole_cards
 from referee.vision.faces import FaceFinder
 
 
 class BackCounter:
     def __init__(self, backs: dict[str, Back], threads: int = 1) -> None:
-        self._names, self._threads = list(backs), threads
-        self._pool = ThreadPoolExecutor(threads)
+        self._names = list(backs)
+        # Networks this small keep the cores busier side by side than one at a time on several threads.
+        self._pool, self._beside = ThreadPoolExecutor(threads), ThreadPoolExecutor(1)
         self._finder = FaceFinder(threads)
         aspect = float(np.median([back.aspect for back in backs.values()]))
         self._fitter = Fitter([back.picture for back in backs.values()], aspect)
@@ -56,8 +57,9 @@ class BackCounter:
 
     def _cover(self, doubled: Image) -> Cover:
         picture = geometry.rescale(doubled, 0.5)
-        maps = draw_maps(picture, VIEWS, self._threads)
-        heed_whole_cards(self._finder, picture, self._prints, maps)
+        whole_cards = self._beside.submit(read_whole_cards, self._finder, picture)
+        maps = draw_maps(picture, VIEWS, self._pool.map)
+        heed_whole_cards(whole_cards.result(), picture, self._prints, maps)
         return Cover(maps, Claimant(doubled, maps, self._fitter, self._pool.map))
 
 

@@ -52,6 +52,7 @@ class Fitter:
             for x, y in _PAD - _SHIFTS
         ]
         self._coarse = np.array(windows).reshape(len(windows), -1, 3).transpose(2, 1, 0).copy()
+        self._coarse_squares = self._coarse**2
 
     @staticmethod
     def prepared(picture: Image) -> Array:
@@ -95,11 +96,11 @@ class Fitter:
         flat = [(strip, corners) for strip, some in zip(strips, anchors, strict=True) for corners in some]
         cuts, masks = (np.array(parts) for parts in zip(*(_cut(picture, *one) for one in flat), strict=True))
         error = np.zeros((len(flat), self._coarse.shape[2]), np.float32)
-        for channel, windows in enumerate(self._coarse):
-            seen = cuts[..., channel] * masks
-            error += (seen**2).sum(1)[:, None] - (seen @ windows) ** 2 / (masks @ windows**2 + 1)
+        planes = np.array(cv2.split(cuts)) * masks
+        for seen, windows, squares in zip(planes, self._coarse, self._coarse_squares, strict=True):
+            error += (seen**2).sum(1)[:, None] - (seen @ windows) ** 2 / (masks @ squares + 1)
         area = masks.sum(1)[:, None] + 1
-        level = (cuts.mean(-1) * masks).sum(1)[:, None] / area + 1
+        level = planes.mean(0).sum(1)[:, None] / area + 1
         cost = np.log(np.maximum(error, 0) / (3 * area * level**2) + 0.03**2).reshape(len(flat), -1, len(_SHIFTS))
         cost += 0.004 * (_SHIFTS**2).sum(1)
         tiles, starts, row = [], [], 0
@@ -123,45 +124,41 @@ class Fitter:
 
     def _refine(self, picture: Array, points: Array, tiles: Array, corners: Array) -> list[Fit]:
         """Gauss–Newton on an affine placing, for all at once. A plain back says little, and stays where it was put."""
-        seen, middle = _at(picture, points), points.mean(1, keepdims=True)
-        level = seen.mean((1, 2))[:, None]
+        seen, middle = _at(picture, points[..., 0], points[..., 1]), points.mean(1, keepdims=True)
+        level = seen.mean((0, 2))[:, None]
         basis = np.concatenate([(points - middle) / 30, np.ones_like(points[..., :1])], -1)
+        terms = basis.transpose(0, 2, 1).copy()
+        pairs_of_terms = (basis[..., None] * basis[..., None, :]).reshape(len(basis), -1, 9)
         at_corners = np.concatenate([(corners - middle) / 30, np.ones((len(corners), 4, 1))], -1)
         start = (np.linalg.pinv(at_corners) @ (geometry.UNIT_SQUARE * SIZE)).astype(np.float32)  # (n, 3, 2)
         placing, weights = start.copy(), np.ones(points.shape[:2], np.float32)
         stiffness = np.array([1, 1, 0.02] * 2, np.float32) * 0.1
         for step in range(6):
-            places = basis @ placing
-            expected = self._sample(self._atlas, places, tiles)
-            gain = (weights[:, None] @ (seen * expected)) / (weights[:, None] @ expected**2)
+            places = _in_atlas(placing.transpose(0, 2, 1) @ terms, tiles)
+            expected = _at(self._atlas, *places)
+            weighted = weights * expected
+            gain = (_sum_of_products(weighted, seen) / _sum_of_products(weighted, expected))[..., None]
             error = seen - gain * expected
-            size = np.abs(error) @ np.full(3, 1 / 3, np.float32) / level
+            size = np.abs(error).mean(0) / level
             if step == 5:
                 break
             weights = 1 / (1 + (size / (0.03 + 1.5 * size.mean(1, keepdims=True))) ** 2)
-            across, down = (self._sample(slope, places, tiles) * (gain / level[..., None]) for slope in self._slopes)
+            across, down = (_at(slope, *places) * (gain / level) for slope in self._slopes)
             pairs = ((across, across), (across, down), (down, down), (across, error), (down, error))
-            xx, xy, yy, xe, ye = (basis * (np.einsum("npc,npc->np", a, b) * weights)[..., None] for a, b in pairs)
-            xx, xy, yy = (term.transpose(0, 2, 1) @ basis for term in (xx, xy, yy))
+            products = np.stack([np.einsum("cnp,cnp->np", a, b) * weights for a, b in pairs], 1)
+            xx, xy, yy = (products[:, :3] @ pairs_of_terms).reshape(-1, 3, 3, 3).transpose(1, 0, 2, 3)
             normal = np.block([[xx, xy], [xy, yy]]) + np.diag(stiffness)
-            pull = np.concatenate([xe.sum(1), ye.sum(1)], 1) / level
+            pull = (products[:, 3:] @ basis).reshape(-1, 6) / level
             pull -= stiffness * (placing - start).transpose(0, 2, 1).reshape(-1, 6)
             placing += np.linalg.solve(normal, pull[..., None]).reshape(-1, 2, 3).transpose(0, 2, 1).clip(-2, 2)
         found = (geometry.UNIT_SQUARE * SIZE - placing[:, 2:]) @ np.linalg.inv(placing[:, :2]) * 30 + middle
-        lights = np.log((weights[:, None] @ seen) / (weights[:, None] @ expected))  # unlike `gain`, blur leaves it be
+        lights = np.log((weights * seen).sum(2) / weighted.sum(2)).T  # unlike `gain`, blur leaves it be
         misfits = _typical(size)
-        contrasts = _typical(np.abs(seen - seen.mean(1, keepdims=True)).mean(-1) / level)
+        contrasts = _typical(np.abs(seen - seen.mean(2, keepdims=True)).mean(0) / level)
         return [
-            Fit(int(tile) // 2, bool(tile % 2), outline.astype(float), float(misfit), float(contrast), light[0])
+            Fit(int(tile) // 2, bool(tile % 2), outline.astype(float), float(misfit), float(contrast), light)
             for tile, outline, misfit, contrast, light in zip(tiles, found, misfits, contrasts, lights, strict=True)
         ]
-
-    @staticmethod
-    def _sample(atlas: Array, places: Array, tiles: Array) -> Array:
-        """`places` are (n, points, 2), in pixels from the back's center."""
-        inside = np.clip(places + (_TILE / 2).astype(np.float32), 1, (_TILE - 1).astype(np.float32))
-        inside[..., 1] += (tiles * _TILE[1])[:, None]
-        return _at(atlas, inside)
 
 
 def share_on(cells: Array, cards: Array) -> Array:
@@ -181,10 +178,19 @@ def _is_plain(tile: Array) -> bool:
     return bool(np.abs(inside - np.median(inside, axis=(0, 1))).mean() < 0.05 * inside.mean())
 
 
-def _at(picture: Array, points: Array) -> Array:
-    return cv2.remap(
-        picture, (points - 0.5).astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
+def _in_atlas(places: Array, tiles: Array) -> tuple[Array, Array]:
+    """`places` are (n, 2, points), in pixels from the back's center."""
+    x, y = (np.clip(places[:, axis] + side / 2, 1, side - 1) for axis, side in enumerate(_TILE.tolist()))
+    return x, y + (tiles * _TILE[1]).astype(np.float32)[:, None]
+
+
+def _at(picture: Array, x: Array, y: Array) -> Array:
+    """(3, n, points): sums over a plane for each channel are several times faster than over pixels of three."""
+    return np.array(cv2.split(cv2.remap(picture, x - 0.5, y - 0.5, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)))
+
+
+def _sum_of_products(one: Array, other: Array) -> Array:
+    return np.asarray(np.einsum("cnp,cnp->cn", one, other))
 
 
 def _typical(sizes: Array) -> Array:

@@ -87,9 +87,8 @@ _FADE = _fade()
 def _unexplained(crop: Array, own: Array) -> float:
     """Plain arithmetic, as a check on the network, which can take a neat stack of new cards for a single one."""
     inside = cv2.erode((own > 0.5).astype(np.uint8), np.ones((5, 5), np.uint8))
-    seen, unlike = (cv2.blur(np.ascontiguousarray(crop[..., at : at + 3]), (3, 3))[1::2, 1::2] for at in (0, 3))
-    pattern, left = (np.linalg.norm(cv2.meanStdDev(levels, mask=inside)[1]) for levels in (seen, unlike))
-    return float(left / (pattern + _NOISE))
+    spreads = [cv2.meanStdDev(cv2.blur(crop[..., at], (3, 3))[1::2, 1::2], mask=inside)[1] for at in range(6)]
+    return float(np.linalg.norm(spreads[3:]) / (np.linalg.norm(spreads[:3]) + _NOISE))
 
 
 def inspect(picture: Image, guesses: list[Guess], zoom: float = 1) -> list[Inspection]:

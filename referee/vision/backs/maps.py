@@ -1,6 +1,9 @@
 """What the learned counter draws over a picture in which cards are CARD_WIDTH wide."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +14,7 @@ CARD_WIDTH = 52.0
 STRIDE = 4  # pixels to a cell
 OFFSET_UNIT = 16.0
 
+Mapper = Callable[..., Iterable[Any]]  # map, or a pool's
 View = tuple[bool, bool]  # turned half round; mirrored in the diagonal
 VIEWS: tuple[View, ...] = ((False, False), (True, True))
 
@@ -35,9 +39,9 @@ def cell_centers(shape: tuple[int, ...]) -> Array:
     return (np.stack(np.meshgrid(np.arange(shape[1]), np.arange(shape[0])), -1).astype(np.float32) + 0.5) * STRIDE
 
 
-def draw_maps(picture: Image, views: tuple[View, ...], threads: int = 1) -> BackMaps:
+def draw_maps(picture: Image, views: tuple[View, ...], each: Mapper = map) -> BackMaps:
     """Averaged over the views, since the network's slips seldom repeat when the picture is turned."""
-    seen = [_look(padded(picture), view, threads) for view in views]
+    seen = list(each(partial(_look, padded(picture)), views))
     marks, edge, pose = (np.mean(maps, axis=0) for maps in zip(*seen, strict=True))
     here = cell_centers(marks.shape[1:])
     middle, center, turn = (np.moveaxis(pose[start : start + 2], 0, -1) for start in (0, 2, 4))
@@ -56,11 +60,11 @@ def draw_maps(picture: Image, views: tuple[View, ...], threads: int = 1) -> Back
     )
 
 
-def _look(picture: Image, view: View, threads: int) -> tuple[Array, Array, Array]:
+def _look(picture: Image, view: View) -> tuple[Array, Array, Array]:
     turned, mirrored = view
     picture = picture[::-1, ::-1] if turned else picture
     picture = picture.transpose(1, 0, 2) if mirrored else picture
-    marks, edge, pose = (maps[0] for maps in load_model("counter", threads)(picture[None]))
+    marks, edge, pose = (maps[0] for maps in load_model("counter")(picture[None]))
     if mirrored:
         marks, edge, pose = (maps.transpose(0, 2, 1) for maps in (marks, edge, pose[[1, 0, 3, 2, 4, 5, 6]]))
         pose[4] *= -1

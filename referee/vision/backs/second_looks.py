@@ -53,9 +53,9 @@ class SecondLooks:
 
     def _past_the_tails(self) -> list[Claim]:
         """Mostly the table is there, so only a look that finds an enrolled back is heeded."""
-        tails = past_the_tails(list(self._kept), self._maps)
-        strips = [strip for claim, strip in tails if self._is_new(("tail", _roughly(claim.cells)))]
-        return [one for one in self._claimant.claim(strips, list(self._kept)) if _found_a_back(one)]
+        kept = list(self._kept)
+        strips = past_the_tails([one for one in kept if self._is_new(("tail", one))], kept, self._maps)
+        return [one for one in self._claimant.claim(strips, kept) if _found_a_back(one)]
 
     def _is_new(self, question: object) -> bool:
         is_new = question not in self._asked

@@ -12,14 +12,14 @@ from referee.vision.backs.strips import Strip
 _DEPTH = 0.3  # in card widths
 
 
-def past_the_tails(kept: list[Claim], maps: BackMaps) -> list[tuple[Claim, Strip]]:
-    """Each card with nothing counted beneath it, and where the next would show if the spread went on."""
+def past_the_tails(claims: list[Claim], kept: list[Claim], maps: BackMaps) -> list[Strip]:
+    """Where the next card would show, for each of the claims that has none of the kept ones there."""
     taken: Array = maps.face.astype(np.uint8)
     for claim in kept:
         taken[claim.cells[:, 1], claim.cells[:, 0]] = 1
     taken = cv2.dilate(taken, np.ones((3, 3), np.uint8))
-    beneath = ((claim, _next_beneath(claim, taken.shape)) for claim in kept if not claim.is_whole)
-    return [(claim, strip) for claim, strip in beneath if strip and taken[tuple(strip.cells.T[::-1])].mean() < 0.5]
+    beneath = (_next_beneath(claim, taken.shape) for claim in claims if not claim.is_whole)
+    return [strip for strip in beneath if strip and taken[tuple(strip.cells.T[::-1])].mean() < 0.5]
 
 
 def _next_beneath(claim: Claim, shape: tuple[int, ...]) -> Strip | None:
@@ -34,7 +34,10 @@ def _next_beneath(claim: Claim, shape: tuple[int, ...]) -> Strip | None:
 
 
 def _cells_within(corners: Array, but_not: Array, shape: tuple[int, ...]) -> Array:
-    mask = np.zeros(shape, np.uint8)
-    for outline, value in ((corners, 1), (but_not, 0)):
-        cv2.fillConvexPoly(mask, np.round(outline / STRIDE - 0.5).astype(np.int32), value)
-    return np.argwhere(mask)[:, ::-1]
+    outer, inner = (np.round(outline / STRIDE - 0.5).astype(np.int32) for outline in (corners, but_not))
+    low = np.minimum(outer, inner).min(0)
+    mask = np.zeros((np.maximum(outer, inner).max(0) - low + 1)[::-1], np.uint8)
+    cv2.fillConvexPoly(mask, outer - low, 1)
+    cv2.fillConvexPoly(mask, inner - low, 0)
+    cells = np.argwhere(mask)[:, ::-1] + low
+    return np.asarray(cells[((cells >= 0) & (cells < shape[::-1])).all(1)])

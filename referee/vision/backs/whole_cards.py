@@ -7,7 +7,7 @@ from referee.arrays import Array, Image
 from referee.vision import geometry
 from referee.vision.backs.maps import CARD_WIDTH, STRIDE, BackMaps
 from referee.vision.faces import FaceFinder
-from referee.vision.sightings import Box
+from referee.vision.sightings import Box, CardSighting
 
 _THUMBNAIL_WH = (26, 36)
 _SMALLEST_FACE = 1.0  # in square card widths; a card is 1.4
@@ -55,8 +55,12 @@ def _print_of(card: Image) -> Array:
     return np.asarray(pattern / (np.linalg.norm(pattern) + 30))
 
 
-def heed_whole_cards(finder: FaceFinder, picture: Image, prints: Array, maps: BackMaps) -> None:
-    for seen in finder.read(picture, finder.detect(picture, CARD_WIDTH)):
+def read_whole_cards(finder: FaceFinder, picture: Image) -> list[CardSighting]:
+    return finder.read(picture, finder.detect(picture, CARD_WIDTH))
+
+
+def heed_whole_cards(sightings: list[CardSighting], picture: Image, prints: Array, maps: BackMaps) -> None:
+    for seen in sightings:
         center, width, _, angle = geometry.pose(seen.box.corners)
         cells = np.round((center + (seen.box.corners - center) * 0.95) / STRIDE - 0.5).astype(np.int32)
         inside = cv2.fillConvexPoly(np.zeros(maps.back.shape, np.uint8), cells, 1) > 0
