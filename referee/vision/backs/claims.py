@@ -97,7 +97,7 @@ class Claim:
         places = self.points @ np.linalg.inv(sides)
         return np.asarray(sides[places.std(0).argmin()])
 
-    @property
+    @cached_property
     def step(self) -> float:
         """How far the next card was moved on from this one, in card widths."""
         return self.showing * float(np.hypot(*self._onward)) / self.size[2]
