@@ -17,6 +17,14 @@ def table():
     return table
 
 
+def slide_aside(table):
+    table.hide(A)
+    moved = A + 1.6j
+    table.stacks[moved] = [Seen(one.place + 1.6j * WIDTH, one.angle, one.probabilities) for one in table.stacks[A]]
+    table.stacks[A] = []
+    return moved
+
+
 def lay_unseen(table, cards, place=A):
     for card, player in zip(cards.split(), ("East", "South", "West"), strict=False):
         table.hide(place, by=(player,))
@@ -82,10 +90,7 @@ def test_a_joker_that_shows_again_as_it_lay_is_no_new_card(table):
 
 
 def test_a_card_taken_back_from_a_slid_pile_makes_no_foul_of_the_one_beneath(table):
-    table.hide(A)
-    moved = A + 1.6j
-    table.stacks[moved] = [Seen(one.place + 1.6j * WIDTH, one.angle, one.probabilities) for one in table.stacks[A]]
-    table.stacks[A] = []
+    moved = slide_aside(table)
     table.play("4S", moved)
     table.take(moved)
     assert verdicts(table, "illegal") == []
@@ -165,10 +170,7 @@ def test_a_pile_that_leaves_at_its_jack_while_play_goes_on_was_finished(table):
 
 
 def test_a_slid_pile_is_known_by_one_look_at_its_top_before_a_joker_covers_it(table):
-    table.hide(A)
-    moved = A + 1.6j
-    table.stacks[moved] = [Seen(one.place + 1.6j * WIDTH, one.angle, one.probabilities) for one in table.stacks[A]]
-    table.stacks[A] = []
+    moved = slide_aside(table)
     table.watch(1)
     table.play("JOKER1 5S", moved)
     assert table.piles == ["AS 2S 3S 4S 5S"]

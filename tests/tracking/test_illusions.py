@@ -9,13 +9,6 @@ from tests.tracking.streams import reading
 from tests.tracking.table_top import WIDTH, A, B, C, D, TableTop
 
 
-@pytest.fixture
-def table():
-    table = TableTop()
-    table.play("AS 2S 3S")
-    return table
-
-
 def accused(table):
     return [play.card for play in table.plays("illegal")]
 

@@ -7,13 +7,6 @@ from tests.tracking.streams import reading
 from tests.tracking.table_top import WIDTH, A, B, TableTop
 
 
-@pytest.fixture
-def table():
-    table = TableTop()
-    table.play("AS 2S 3S")
-    return table
-
-
 def test_a_legal_pile_is_followed_with_its_owners_and_times(table):
     table.play("4S", by="West")
     assert table.piles == ["AS 2S 3S 4S"]

@@ -130,6 +130,14 @@ class Claim:
         return Strip(self.cells, center, self.fitted_to.width, angle, inner)
 
 
+def with_cells_of(claims: list[Claim], mask: Array) -> Array:
+    """A copy of the mask, in bytes, with their cells set too."""
+    marked = mask.astype(np.uint8)
+    for claim in claims:
+        marked[claim.cells[:, 1], claim.cells[:, 0]] = 1
+    return marked
+
+
 def _likeness(one: frozenset[int], other: frozenset[int]) -> float:
     shared = len(one & other)
     return shared / max(1, len(one) + len(other) - shared)

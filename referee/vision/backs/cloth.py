@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from referee.arrays import Array, Image
-from referee.vision.backs.claims import Claim
+from referee.vision.backs.claims import Claim, with_cells_of
 from referee.vision.backs.maps import STRIDE, BackMaps
 
 _LEVELS = 20
@@ -19,9 +19,7 @@ class Cloth:
         colours = picture[STRIDE // 2 :: STRIDE, STRIDE // 2 :: STRIDE][:rows, :columns]
         colours = np.pad(colours, ((0, rows - len(colours)), (0, columns - colours.shape[1]), (0, 0)), "edge")
         bins = _bins(colours)
-        on_cards = np.zeros((rows, columns), np.uint8)
-        for card in cards:
-            on_cards[card.cells[:, 1], card.cells[:, 0]] = 1
+        on_cards = with_cells_of(cards, np.zeros((rows, columns), bool))
         bare = (maps.back < 0.2) & ~maps.face & (cv2.dilate(on_cards, np.ones((3, 3), np.uint8)) == 0)
         table, backs = (
             np.bincount(bins[where], minlength=_LEVELS**3) / (where.sum() + 1) for where in (bare, on_cards > 0)

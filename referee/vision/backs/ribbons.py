@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.arrays import Array
-from referee.vision.backs.claims import Claim
+from referee.vision.backs.claims import Claim, with_cells_of
 from referee.vision.backs.strips import keys_around, keys_of
 
 _THUMB = 0.45  # in card widths
@@ -21,10 +21,7 @@ def usual_step(claims: list[Claim]) -> float:
 
 def topless(claims: list[Claim], faces: Array) -> list[list[Claim]]:
     """Groups of touching claims with no whole card on top, face up or down."""
-    mask = faces.astype(np.uint8)
-    for claim in claims:
-        mask[claim.cells[:, 1], claim.cells[:, 0]] = 1
-    labels = cv2.connectedComponents(cv2.dilate(mask, np.ones((3, 3), np.uint8)))[1]
+    labels = cv2.connectedComponents(cv2.dilate(with_cells_of(claims, faces), np.ones((3, 3), np.uint8)))[1]
     groups: dict[int, list[Claim]] = {}
     for claim in claims:
         groups.setdefault(int(labels[claim.cells[0, 1], claim.cells[0, 0]]), []).append(claim)

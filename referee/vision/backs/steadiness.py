@@ -32,7 +32,8 @@ class Steadiness:
         # Otherwise a drifting exposure adds up to a movement, now here and now there, and nothing is ever still.
         cv2.accumulateWeighted(picture, self._resting, float(np.clip((t - self._now) / _FOLLOWS_LIGHT_S, 0, 1)))
         cv2.copyTo(picture, cv2.dilate(moved, np.ones((3, 3), np.uint8)), self._resting)
-        self._moved_at[moved > 0] = self._now = t
+        self._moved_at[moved > 0] = t
+        self._now = t
 
     def windows(self, t: float, card_width: float, spreads: list[Array]) -> list[Window]:
         """Each holds a change now at rest, and any known spread that it touches. `card_width` is a fraction."""

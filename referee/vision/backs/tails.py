@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.arrays import Array
 from referee.vision import geometry
-from referee.vision.backs.claims import Claim
+from referee.vision.backs.claims import Claim, with_cells_of
 from referee.vision.backs.maps import STRIDE, BackMaps
 from referee.vision.backs.strips import Strip
 
@@ -14,10 +14,7 @@ _DEPTH = 0.3  # in card widths
 
 def past_the_tails(claims: list[Claim], kept: list[Claim], maps: BackMaps) -> list[Strip]:
     """Where the next card would show, for each of the claims that has none of the kept ones there."""
-    taken: Array = maps.face.astype(np.uint8)
-    for claim in kept:
-        taken[claim.cells[:, 1], claim.cells[:, 0]] = 1
-    taken = cv2.dilate(taken, np.ones((3, 3), np.uint8))
+    taken = cv2.dilate(with_cells_of(kept, maps.face), np.ones((3, 3), np.uint8))
     beneath = (_next_beneath(claim, taken.shape) for claim in claims if not claim.is_whole)
     return [strip for strip in beneath if strip and taken[tuple(strip.cells.T[::-1])].mean() < 0.5]
 
