@@ -175,6 +175,25 @@ def test_a_player_named_max_keeps_his_rows(book, bring_in):
     assert records(book) == {"Ann": (2, 10), "Max": (2, 22)}
 
 
+ROW_A_PLAYER = "Player,Round 1,Round 2\nAnn,16,8\nBob,4,14\nCat,1,2\nDan,3,5\n"
+
+
+@pytest.mark.parametrize("below", ["Kept by Gran\n", "Player,Round 1,Round 2\nBob,7,9\n"])
+def test_a_narrower_row_under_a_row_for_each_player_changes_no_score(book, bring_in, below):
+    bring_in(ROW_A_PLAYER + below)
+    assert records(book) == {"Ann": (2, 24), "Bob": (2, 18), "Cat": (2, 3), "Dan": (2, 8)}
+
+
+def test_a_night_whose_first_round_has_one_score_keeps_its_own_players(book, bring_in):
+    bring_in(ROW_A_PLAYER + "Player,Round 1,Round 2\nEve,7,9\nFay,,6\nGus,,11\nHal,,2\n")
+    assert (records(book)["Ann"], records(book)["Eve"], records(book)["Hal"]) == ((2, 24), (2, 16), (1, 2))
+
+
+def test_an_export_that_spells_a_name_in_two_ways_has_one_such_player(book, bring_in):
+    bring_in(json.dumps({"rounds": [{"scores": {"Ann": 1, "Bob": 2}}, {"scores": {"ann": 3, "Bob": 4}}]}))
+    assert records(book) == {"Ann": (2, 4), "Bob": (2, 6)}
+
+
 def test_the_command_shows_what_it_understood_and_says_how_to_answer_a_question(tmp_path):
     def run(text, *options):
         (tmp_path / "old.csv").write_text(text)
@@ -362,6 +381,9 @@ def test_a_workbook_that_is_nearly_all_styles_is_refused_unread(shared, bring_in
         (workbook(A=[[1]])[:300], "damaged"),
         (b"\x89PNG\r\n\x1a\n\0\0", "not a text file"),
         ('{"rounds": [{"scores": 3}]}', "not a game as the referee exports it"),
+        ('{"rounds": [{"scores": {"Ann": 1, "ann": 2}}]}', "names one player twice: Ann, ann"),
+        (json.dumps({"partners": {"A": list("BCDEF")}, "rounds": [{"scores": {"A": 1}}]}), "at most 4"),
+        (f"Ann,{'9' * 5000}\n", "no rounds were found"),
     ],
     ids=lambda value: ascii(value[:20]) if isinstance(value, str) else "bytes",  # a workbook holds the time it was made
 )

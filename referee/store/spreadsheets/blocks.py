@@ -9,8 +9,12 @@ from referee.store.spreadsheets.dates import is_date
 from referee.store.spreadsheets.grid import Row
 
 _LOOK_AHEAD_ROWS = 20
-_ROUND_LABEL = re.compile(r"(?:r|rd|rnd|round|hand|game|runde|ronde|ronda|manche|spiel)?[. _]*#?(\d+)\.?", re.I)
+_ROUND_LABEL = re.compile(r"(?:r|rd|rnd|round|hand|game|runde|ronde|ronda|manche|spiel)?[. _]*#?(\d{1,6})\.?", re.I)
 _SUBHEADING = re.compile(r"scores?|points|pts|net|round|hand|(running )?total|running|sum|in|left|\+|-|", re.I)
+
+
+class _TurnedHeadings(Row):
+    """Marks the row of players' names that begins each turned block."""
 
 
 @dataclass
@@ -25,10 +29,14 @@ class Block:
 def blocks_in(rows: list[Row]) -> list[Block]:
     """Returns the blocks, turned so that no row is a player's. Each night or game may have a block of its own."""
     rows = _with_players_across(rows)
+    width = max(map(len, rows), default=0)
+    for row in rows:  # turned blocks are each as wide as their own players
+        row += [row[-1]._replace(text="")] * (width - len(row))
     blocks: list[Block] = []
     titles: list[Row] = []
     for at, row in enumerate(rows):
-        if _is_headings(row, rows[at + 1 : at + 1 + _LOOK_AHEAD_ROWS], first=not blocks):
+        below = rows[at + 1 : at + 1 + _LOOK_AHEAD_ROWS]
+        if isinstance(row, _TurnedHeadings) or _is_headings(row, below, first=not blocks):
             while blocks and blocks[-1].rows and not has_numbers(blocks[-1].rows[-1]):
                 titles.insert(0, blocks[-1].rows.pop())
             blocks.append(Block(titles, _with_names_from_above(row, titles)))
@@ -103,7 +111,8 @@ def _turned(rows: list[Row], names: int) -> Iterator[Row]:
         if players and (name in players or retitled or not is_player):
             yield from ([cell] * (len(players) + 1) for cell in (*first[:names], labels[names]) if is_date(cell.text))
             top, *lines = map(list, list(zip(labels, *players.values(), strict=True))[names:])
-            yield [top[0]._replace(text="Date" if any(is_date(line[0].text) for line in lines) else "Round"), *top[1:]]
+            corner = top[0]._replace(text="Date" if any(is_date(line[0].text) for line in lines) else "Round")
+            yield _TurnedHeadings([corner, *top[1:]])
             yield from (line for line in lines if line[0].text and has_numbers(line[1:]))
             players = {}
         if relabelled:

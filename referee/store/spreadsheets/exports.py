@@ -9,12 +9,13 @@ from datetime import datetime
 from itertools import combinations
 from typing import Annotated
 
+import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
 from referee.game.events import Points
 from referee.rules.house import MAX_PLAYERS, HouseRules
 from referee.rules.scoring import PlayerCounts, score
-from referee.rules.table import Name, partners_named
+from referee.rules.table import MAX_PARTNERS, Name, partners_named
 from referee.rules.validation import first_problem
 from referee.store.spreadsheets.cells import number_in
 from referee.store.spreadsheets.grid import Cell, Grid
@@ -51,6 +52,8 @@ class _ExportedRound(BaseModel):
             if center is not None and name in self.scores
         }
         taken = {name.casefold() for name in self.scores}
+        if len(taken) < len(self.scores):
+            raise SpreadsheetError(f"a round names one player twice: {', '.join(self.scores)}")
         out = tuple({name.casefold(): name for name in self.out if name.casefold() not in taken}.values())
         callers = tuple(name for name in self.callers if name in self.scores)
         unsure = tuple(name for name in self.unsure if name in self.scores)
@@ -74,7 +77,7 @@ class _ExportedGame(BaseModel):
     started: datetime | None = None
     rules: HouseRules | None = None
     adjustments: list[_ExportedAdjustment] = []
-    partners: dict[Name, tuple[Name, ...]] = {}
+    partners: dict[Name, Annotated[tuple[Name, ...], Field(max_length=MAX_PARTNERS)]] = {}
     totals_only: bool = False
 
 
@@ -204,8 +207,6 @@ def _fits(rounds: list[PastRound], rules: HouseRules) -> bool:
 
 def _scoring_that_fits(rounds: list[PastRound], rules: HouseRules) -> HouseRules | None:
     """Returns these rules, with as few of their points changed as makes the cards give the scores."""
-    import numpy as np
-
     if _fits(rounds, rules):
         return rules
     known = _known(rounds)

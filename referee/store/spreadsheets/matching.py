@@ -147,10 +147,13 @@ def _likeness(scores: Mapping[str, int | None]) -> Scores:
 
 
 def _under_current_names(game: PastGame, names: Mapping[str, str]) -> PastGame:
-    known = {name: names.get(name.casefold(), name) for name in game.names}
+    """Returns the game with each player under today's name, and spelt one way throughout."""
+    spellings = {name.casefold(): name for name in reversed(game.names)}
+    known = {name: names.get(name.casefold(), spellings[name.casefold()]) for name in game.names}
     for played in game.rounds:
         if len({known[name].casefold() for name in played.names}) < len(played.names):
-            known |= {name: name for name in played.names}  # merged here, but two people in this sheet
+            merged = {name.casefold() for name in played.names}  # one person here, but two in this file
+            known |= {name: spellings[name.casefold()] for name in known if name.casefold() in merged}
     rounds = [
         replace(
             played,
@@ -167,4 +170,5 @@ def _under_current_names(game: PastGame, names: Mapping[str, str]) -> PastGame:
         rounds=rounds,
         winners=tuple(known.get(name, name) for name in game.winners),
         adjustments=[replace(each, player=known.get(each.player, each.player)) for each in game.adjustments],
+        partners={known.get(team, team): partners for team, partners in game.partners.items()},
     )
