@@ -1,4 +1,4 @@
-"""A computer-vision referee and scorekeeper for Nerts."""
+"""Referees Nerts from an overhead camera, and keeps its score."""
 
 import os
 

@@ -1,1 +1,1 @@
-"""Cameras, streams and files as timed frames; the recorder; clips. Knows nothing of cards."""
+"""Reads cameras, streams and files as timed frames and sound, and records them. It knows nothing of cards."""

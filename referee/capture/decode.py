@@ -21,7 +21,7 @@ _ANY_TITLE: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.sta
 
 
 def open_input(address: str, options: dict[str, str], timeout_s: tuple[float, float] | None = None) -> InputContainer:
-    """Opens a file or a stream with PyAV. `timeout_s` applies to opening it, and then to each read."""
+    """Returns a file or a stream, opened with PyAV. `timeout_s` applies to opening it, and then to each read."""
     container: InputContainer = av.open(address, "r", container_options=options, timeout=timeout_s, **_ANY_TITLE)
     return container
 

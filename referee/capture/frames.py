@@ -56,13 +56,13 @@ class Frame(ABC):
         return self._smalls[width]
 
     def gray(self, width: int) -> Array:
-        """Brightness alone, (height, width) uint8: the cheapest way to see what changed."""
+        """Returns the brightness, `width` pixels wide, as (height, width) uint8. It is much cheaper than colour."""
         if width not in self._grays:
             self._grays[width] = self._gray_at(self._size_at(width))
         return self._grays[width]
 
     def region(self, x0: int, y0: int, x1: int, y1: int) -> Image:
-        """Returns the same as `rgb()[y0:y1, x0:x1]`, with the bounds clamped to the picture."""
+        """Returns `rgb()[y0:y1, x0:x1]`, with the bounds clamped, and converts only those pixels."""
         width, height = self.size_wh
         x0, x1 = (min(max(int(x), 0), width) for x in (x0, x1))
         y0, y1 = (min(max(int(y), 0), height) for y in (y0, y1))

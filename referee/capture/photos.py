@@ -8,6 +8,7 @@ from typing import IO
 
 import cv2
 import numpy as np
+import pillow_heif
 from PIL import ExifTags, ImageOps, UnidentifiedImageError
 from PIL import Image as Pillow
 
@@ -19,9 +20,10 @@ MAX_PHOTO_PIXELS = 120_000_000
 LONGEST_SIDE = 4096  # enough for any table; a 48-megapixel photo is shrunk to this as it is decoded
 
 _BAND_PIXELS = 1_000_000
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM")
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM", "HEIF")
 _PLAIN_INFO = {"APP0", "jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "gamma", "srgb", "transparency"}
-_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+
+pillow_heif.register_heif_opener()
 
 
 def load_photo(path: Path) -> Image:
@@ -87,17 +89,8 @@ def _decode(file: IO[bytes], name: Path | str) -> Image:
 
 
 def _open(file: IO[bytes]) -> Pillow.Image:
-    Pillow.init()
-    formats = [each for each in _FORMATS if each in Pillow.OPEN]
-    is_heif = file.read(12)[8:] in _HEIF_BRANDS
-    file.seek(0)
-    if is_heif:
-        import pillow_heif
-
-        pillow_heif.register_heif_opener()
-        formats.append("HEIF")
     with warnings.catch_warnings(action="ignore"):  # of odd EXIF, and of sizes under our own limit
-        return Pillow.open(file, formats=formats)
+        return Pillow.open(file, formats=_FORMATS)
 
 
 def _reduced_rgb(photo: Pillow.Image) -> Pillow.Image:

@@ -19,7 +19,7 @@ _FULL_SCALE = 32767
 
 @dataclass(frozen=True, eq=False)
 class Sound:
-    """Samples from -1 to 1, of which the first is at `t` seconds."""
+    """Holds samples from -1 to 1, of which the first is at `t` seconds."""
 
     t: float
     samples: Array
@@ -34,6 +34,7 @@ class Sound:
 
     @property
     def end_s(self) -> float:
+        """Returns the time just after the last sample."""
         return self.t + len(self.samples) / RATE_HZ
 
     def at(self, t: float) -> Self:
@@ -41,7 +42,7 @@ class Sound:
         return replace(self, t=t)
 
     def wav(self) -> bytes:
-        """Returns it as a WAV file, which every browser plays."""
+        """Returns the sound as a WAV file, which every browser plays."""
         target = io.BytesIO()
         with wave.open(target, "wb") as file:
             file.setparams((1, 2, RATE_HZ, 0, "NONE", ""))

@@ -130,6 +130,7 @@ class _Clock:
         self.end = 0.0
 
     def time_of(self, decoded: av.VideoFrame) -> float:
+        """Returns the next frame's time in seconds."""
         t = self._last + self._interval
         if decoded.pts is not None:
             if self._origin is None or decoded.time - self._origin < self._last - 1:  # two recordings joined
@@ -165,6 +166,7 @@ def _recorded_at(container: InputContainer) -> float | None:
 
 
 def _stated_duration(container: InputContainer, stream: av.VideoStream) -> float | None:
+    """Returns the pictures' length in seconds as the file's header gives it, or None."""
     if container.format.name == "avi" and stream.frames and stream.time_base:  # its duration is cut to fit the file
         return float(stream.frames * stream.time_base)
     if stream.duration and stream.time_base:
@@ -179,7 +181,7 @@ def _stated_duration(container: InputContainer, stream: av.VideoStream) -> float
 def _decode(
     container: InputContainer, stream: av.VideoStream, damaged: list[av.FFmpegError]
 ) -> Iterator[av.VideoFrame]:
-    """Carries on past damage, and notes it in `damaged`."""
+    """Yields the stream's pictures, passing over any damage and noting it in `damaged`."""
     try:
         for packet in container.demux(stream):
             try:
@@ -206,6 +208,7 @@ def _why_unreadable(path: Path) -> str:
 
 
 def _read_ahead(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
+    """Yields the frames, which another thread decodes a few in advance."""
     ahead: queue.Queue[Frame | BaseException | None] = queue.Queue(_FRAMES_AHEAD)
     unwanted = threading.Event()
 

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
     from referee.game.sheet import Sheet
     from referee.live.recorded import RecordedRound
     from referee.rules.table import Table
-    from referee.scoring.outcome import Outcome
-    from referee.tracking.report import RoundReport
 
 _NO_PLAYS = "No plays were found. A round starts when a foundation is begun in the center, seen from overhead."
 
@@ -28,8 +26,8 @@ def analyze(
             metavar="VIDEO...", help="A recording from overhead (MP4, MOV, WebM and the like), or its files in order."
         ),
     ],
-    table: Annotated[
-        Path | None, typer.Option(help="The table file. Without one, plays are found but not who made them.")
+    table_file: Annotated[
+        Path | None, typer.Option("--table", help="The table file. Without one, plays are found but not who made them.")
     ] = None,
     data: Annotated[
         Path | None, typer.Option(help="Add the rounds and their video to the game in this folder, for review.")
@@ -41,14 +39,15 @@ def analyze(
     """Referee a recording: the piles, every play and foul, and each player's numbers."""
     from referee.capture.photos import load_photo
     from referee.capture.split_video import open_recording
+    from referee.game.public import analysis_json
     from referee.live.recorded import referee_rounds
     from referee.pipeline import Pipeline
     from referee.rules.table import Table
     from referee.store.table_file import load_table
     from referee.vision.mirror import looks_mirrored
 
-    setting = load_table(table) if table else Table()
-    for back in filter(None, (player.back for player in setting.players)):
+    table = load_table(table_file) if table_file else Table()
+    for back in filter(None, (player.back for player in table.players)):
         load_photo(back)  # a bad one is better heard of now than when the count fails
     recording, video = open_recording(videos, mirrored=mirrored), videos[0]
     card_width_px = None
@@ -58,22 +57,22 @@ def analyze(
             show(t / recording.duration if recording.duration else 0.0, f"{t:.0f} s")
 
         if data is None:
-            pipeline = Pipeline(setting)
+            pipeline = Pipeline(table)
             rounds = referee_rounds(recording, pipeline, progress, split=split)
             card_width_px = pipeline.card_width_px
         else:
-            rounds = _add_to_game(recording, setting, data, progress, split=split)
+            rounds = _add_to_game(recording, table, data, progress, split=split)
     if recording.warning:
         note(f"warning: {recording.warning}")
-    cards = setting.rules.card_game.deck.cards
+    cards = table.rules.card_game.deck.cards
     if (data or card_width_px) and looks_mirrored(recording.first.rgb(), card_width_px, cards):
         note(f"warning: {video}: the cards look mirrored; try again {'without' if mirrored else 'with'} --mirrored")
     for trouble in {each.report.tally.trouble for each in rounds if each.report.tally} - {None}:
         note(f"warning: {trouble}")
     listed = split and (as_json or any(each.happened for each in rounds))
     shown = [each for each in rounds if each.happened] if listed else rounds[:1]
-    sheets = _sheets(shown, setting)
-    results = [_result(sheet, played) for sheet, played in zip(sheets, shown, strict=True)]
+    sheets = _sheets(shown, table)
+    results = [analysis_json(sheet, played.origin_s) for sheet, played in zip(sheets, shown, strict=True)]
     if as_json:
         print(json.dumps({"rounds": results} if listed else results[0]))
     for number, (result, sheet) in enumerate([] if as_json else zip(results, sheets, strict=True), 1):
@@ -124,55 +123,6 @@ def _sheets(rounds: list["RecordedRound"], table: "Table") -> list["Sheet"]:
         history = [right for sheet in sheets if (right := sheet.outcome.watching_right) is not None]
         sheets.append(Sheet.of_report(table, played.report, history))
     return sheets
-
-
-def _result(sheet: "Sheet", played: "RecordedRound") -> dict[str, Any]:
-    """Returns a round as the JSON has it."""
-    from referee.game.public import play_json, result_json
-
-    def in_video(t: float | None) -> float | None:
-        return None if t is None else round(played.origin_s + t, 3)
-
-    report, names = played.report, sheet.table.names
-    return {
-        "piles": [{"id": p.id, "x": round(p.x, 4), "y": round(p.y, 4), "cards": p.cards} for p in report.piles],
-        "plays": [play_json(play) | {"t": in_video(play.t)} for play in sheet.plays],
-        "center": {name: sheet.estimate[name] for name in names},
-        "unattributed": sheet.estimate[None],
-        "tally": _tally(sheet.outcome),
-        "left": {name: _left(sheet.outcome, report, name) for name in names},
-        "work_fouls": [
-            {"t": in_video(foul.t), "player": foul.player, "card": foul.card, "on": foul.on, "reason": foul.reason}
-            for foul in report.work_fouls
-        ],
-        "started": in_video(report.started),
-        "ended": in_video(report.ended),
-        **result_json(sheet),
-        "called": in_video(report.ended),
-        "heard": report.heard,
-    }
-
-
-def _left(outcome: "Outcome", report: "RoundReport", name: str) -> int | None:
-    """Returns a player's cards left if they are sure, or if watching never lost track and nothing says otherwise."""
-    left, watched = outcome.left[name], report.left.get(name)
-    followed = watched and watched.sure and watched.count == left.value and not report.blind
-    return left.value if left.sure or followed else None
-
-
-def _tally(outcome: "Outcome") -> dict[str, Any] | None:
-    """Returns the count of the center's backs, if any were shown. A sure count includes any that were hidden."""
-    if not outcome.backs:
-        return None
-    sure = outcome.center_sure and all(each.basis == "counted" for each in outcome.center.values())
-    return {
-        "center": {name: each.value if sure else outcome.backs[name] for name, each in outcome.center.items()},
-        "sure": sure,
-        "unknown": outcome.backs[None],
-        "expected": outcome.expected,
-        "left": {name: each.value for name, each in outcome.left.items() if each.basis == "counted"},
-        "doubts": outcome.notes,
-    }
 
 
 def _print_tables(result: dict[str, Any], sheet: "Sheet") -> None:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from referee.commands.terminal import print_rows
+
 if TYPE_CHECKING:
     from referee.capture.camera.discovery import CameraInfo
 
@@ -23,8 +25,6 @@ def cameras(
 ) -> None:
     """List the webcams, with the size, rate and format that each really sends when asked for MJPG at 1080p30."""
     from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
 
     from referee.capture.camera import devices, discovery
 
@@ -39,16 +39,11 @@ def cameras(
 
     rows = [(each.spec, each.name, *each.size_wh, round(each.fps, 1), each.format) for each in found]
     if as_json:
-        print(
-            json.dumps(
-                [dict(zip(("camera", "name", "width", "height", "fps", "format"), row, strict=True)) for row in rows]
-            )
-        )
+        keys = ("camera", "name", "width", "height", "fps", "format")
+        print(json.dumps([dict(zip(keys, row, strict=True)) for row in rows]))
     elif rows:
-        table = Table("--camera", "Name", "Size", "Frames a second", "Format", box=None)
-        for spec, name, width, height, fps, kind in rows:
-            table.add_row(Text(spec), Text(name), f"{width}×{height}", f"{fps:.0f}", kind or "?")
-        Console().print(table)
+        lines = [(spec, name, f"{w}×{h}", f"{fps:.0f}", kind or "?") for spec, name, w, h, fps, kind in rows]
+        print_rows(("--camera", "Name", "Size", "Frames a second", "Format"), lines)
     else:
         print("No webcam was found. A phone's stream works too (--camera rtsp://…), and so does no camera at all.")
 

@@ -28,7 +28,8 @@ def count(
     from referee.capture.photos import load_photo
     from referee.commands.drawing import Drawings
     from referee.counting.photos import SpreadFinder, outcome_of_photos
-    from referee.game.checks import check_hands, check_players
+    from referee.game.checks import check_counts, check_players
+    from referee.game.public import counted_center
     from referee.rules.scoring import PlayerCounts, arithmetic, score
     from referee.store.table_file import load_table, require_backs
 
@@ -36,7 +37,7 @@ def count(
     require_backs(table_file, table)
     cards_left, callers = _cards_left(left or []), caller or []
     check_players([*cards_left, *callers], table.names)
-    check_hands({name: PlayerCounts(0, cards_left.get(name), name in callers) for name in table.names}, table)
+    check_counts({name: PlayerCounts(0, cards_left.get(name), name in callers) for name in table.names}, table)
     for path in images:
         require_file(path)
 
@@ -60,24 +61,24 @@ def count(
             drawings.save(path, image, marks)
     outcome = outcome_of_photos(table, photos)
     sure = outcome.center_sure
-    center = {name: (each.value or 0) if each.sure else outcome.backs[name] for name, each in outcome.center.items()}
-    hands = {
+    center = counted_center(outcome)
+    counts = {
         name: PlayerCounts(center[name], cards_left.get(name), name in callers, outcome.kings[name].value or 0)
         for name in table.names
     }
     if as_json:
-        scores = {name: score(hand, table.rules) for name, hand in hands.items()}
+        scores = {name: score(each, table.rules) for name, each in counts.items()}
         unknown, doubts = outcome.backs[None], outcome.notes
         print(json.dumps({"center": center, "unknown": unknown, "sure": sure, "scores": scores, "doubts": doubts}))
         return
-    print_rows(("Player", "Score"), [(name, arithmetic(hand, table.rules)) for name, hand in hands.items()])
+    print_rows(("Player", "Score"), [(name, arithmetic(each, table.rules)) for name, each in counts.items()])
     print(f"{outcome.backs.total()} backs found. " + ("The count is sure." if sure else "The count is NOT sure:"))
     for doubt in outcome.notes:
         print(f"  {doubt}")
     for question in outcome.questions:
         if question.about != "left":
             print(f"  Ask {question}")
-    if any(hand.cards_left is None for hand in hands.values()):
+    if any(each.cards_left is None for each in counts.values()):
         note("To finish the scores, give --left NAME=N or --caller NAME for each player.")
 
 

@@ -1,4 +1,4 @@
-"""Runs `referee dataset` and `referee label`, which prepare pictures for training."""
+"""Defines `referee dataset` and `referee label`, which prepare pictures for training."""
 
 from pathlib import Path
 from typing import Annotated

@@ -12,7 +12,7 @@ from referee.commands import (
     check,
     count,
     dataset,
-    history,
+    importing,
     read,
     serve,
     simulate,
@@ -34,7 +34,7 @@ app.command()(watch.watch)
 app.command()(cameras.cameras)
 app.command()(serve.demo)
 app.command()(serve.serve)
-app.command("import")(history.import_sheet)
+app.command("import")(importing.import_scores)
 app.command()(check.check)
 app.command()(read.read)
 app.command()(count.count)

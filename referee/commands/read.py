@@ -1,4 +1,4 @@
-"""Runs `referee read`."""
+"""Defines `referee read`, which names the cards in photos."""
 
 import json
 from pathlib import Path

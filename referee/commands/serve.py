@@ -47,7 +47,7 @@ def serve(
     Resumes the latest game, mid-round too. Everything else is set up in the browser.
     """
     from referee.capture.camera import devices
-    from referee.commands.staying import stay_until_stopped
+    from referee.commands.waiting import stay_until_stopped
     from referee.server.running import claim_port, running
     from referee.store.folder import default_folder
     from referee.store.scorebook import HOST, Scorebook
@@ -77,7 +77,7 @@ def demo(
     no_browser: NoBrowser = False,
 ) -> None:
     """Watch a rendered round being refereed, counted and scored by the real models. Needs no camera and no click."""
-    from referee.commands.staying import stay_until_stopped
+    from referee.commands.waiting import stay_until_stopped
     from referee.resources import bundled
     from referee.rules.table import Table
     from referee.server.demo_host import AUTHOR, DemoHost, DemoStation
@@ -109,7 +109,7 @@ def _use_last_camera(night: "GameNight") -> None:
 
     last = night.book.setting("camera")
     try:
-        if last and (named := devices.by_name(last)) != last:  # the first release kept only its number
+        if last and (named := devices.by_name(last)) != last:  # an earlier release stored only its number
             if devices.label_of(last) in (mirrored := night.videos.settings.mirrored):
                 night.videos.configure(mirrored=(*mirrored, devices.label_of(named)))
             night.book.set_setting("camera", named)

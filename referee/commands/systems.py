@@ -32,7 +32,7 @@ def load_both_ffmpegs_quietly() -> None:
 
 
 def stop_when_the_window_closes(stopped: threading.Event) -> None:
-    """Sets `stopped` then. Windows ends a process as soon as its handler returns, so this one waits for the exit."""
+    """Sets `stopped` when a Windows console is closed, and delays the end of the process so that it can tidy up."""
     if sys.platform == "win32":
 
         def handle(event: int) -> bool:

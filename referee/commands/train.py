@@ -1,4 +1,4 @@
-"""Runs `referee train`."""
+"""Defines `referee train`, which trains the models and exports them as ONNX."""
 
 from enum import StrEnum
 from functools import partial

@@ -14,7 +14,9 @@ from referee.rules.games import GameKey
 
 def watch(
     video: Annotated[Path, typer.Argument(help="A recording of cards on a table, in any game or none.")],
-    table: Annotated[Path | None, typer.Option(help="The table file. Its seats say whose hand moved a card.")] = None,
+    table_file: Annotated[
+        Path | None, typer.Option("--table", help="The table file. Its seats say whose hand moved a card.")
+    ] = None,
     game: Annotated[GameKey | None, typer.Option(help="Whose cards these are, if not the table file's.")] = None,
     draw: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an MP4 with the moves marked.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
@@ -29,7 +31,7 @@ def watch(
     from referee.store.table_file import load_table
     from referee.tracking.moves import list_moves
 
-    setting = load_table(table) if table else Table()
+    table = load_table(table_file) if table_file else Table()
     recording = VideoFile(video)
     if draw and draw.exists() and draw.samefile(video):
         raise BadFile(draw, "this is the recording itself; name another file to draw in")
@@ -42,10 +44,10 @@ def watch(
                 yield frame
                 show(frame.t / recording.duration if recording.duration else 0.0, f"{frame.t:.0f} s")
 
-        record = watch_table(frames(), setting, (GAMES[game] if game else setting.rules.card_game).deck.cards)
+        record = watch_table(frames(), table, (GAMES[game] if game else table.rules.card_game).deck.cards)
     if recording.warning:
         note(f"warning: {recording.warning}")
-    moves, rows = list_moves(record, setting), []
+    moves, rows = list_moves(record, table), []
     for move in moves:
         x, y = record.point_at(move.t, move.pose.place)
         rows.append((round(move.t, 2), move.kind, move.card, round(x, 4), round(y, 4), move.on, move.player))

@@ -31,22 +31,22 @@ def check_players(names: Iterable[str | None], known: Collection[str]) -> None:
             raise RefereeError(f"no player is named {name[:60]!r}; {hint}")
 
 
-def check_hands(hands: Mapping[str, PlayerCounts], table: Table, pile_sizes: Mapping[str, int] | None = None) -> None:
+def check_counts(counts: Mapping[str, PlayerCounts], table: Table, pile_sizes: Mapping[str, int] | None = None) -> None:
     """Refuses numbers that no player can end a round with."""
-    check_players(hands, table.names)
-    sizes = pile_sizes or {player.name: player.nerts_pile or table.rules.nerts_pile for player in table.players}
+    check_players(counts, table.names)
+    sizes = pile_sizes or table.pile_sizes
     deck, game = table.rules.deck_size, table.rules.card_game
-    for name, hand in hands.items():
-        left = hand.left or 0
+    for name, each in counts.items():
+        left = each.left or 0
         problems = [
-            (hand.center < 0, f"can't have a negative number of cards in the center ({hand.center})"),
+            (each.center < 0, f"can't have a negative number of cards in the center ({each.center})"),
             (left < 0, f"can't have a negative number of cards left ({left})"),
-            (hand.center > deck, f"can't have {hand.center} cards in the center: a deck holds {deck}"),
+            (each.center > deck, f"can't have {each.center} cards in the center: a deck holds {deck}"),
             (left > sizes[name], f"can't have {left} cards left: their {game.pile_name} holds {sizes[name]}"),
-            (hand.called and left > 0, f"called {game.call}, so can't have {left} left"),
-            (hand.center + left > deck, f"can't have {hand.center} in the center and {left} left: a deck holds {deck}"),
-            (not 0 <= hand.kings <= table.rules.most_kings, f"can't have finished {hand.kings} piles"),
-            (not 0 <= hand.fouls <= MAX_FOULS, f"can't have made {hand.fouls} fouls"),
+            (each.called and left > 0, f"called {game.call}, so can't have {left} left"),
+            (each.center + left > deck, f"can't have {each.center} in the center and {left} left: a deck holds {deck}"),
+            (not 0 <= each.kings <= table.rules.most_kings, f"can't have finished {each.kings} piles"),
+            (not 0 <= each.fouls <= MAX_FOULS, f"can't have made {each.fouls} fouls"),
         ]
         for found, problem in problems:
             if found:
@@ -70,7 +70,7 @@ def check_event(event: events.Event, before: Sheet, after: Sheet, pile_sizes: Ma
             check_players([*named, *event.net, *event.out], before.table.names)
             if not after.players:
                 raise RefereeError("somebody has to play the round")
-            check_hands({name: after.said.hand(name) for name in named}, after.table, pile_sizes)
+            check_counts({name: after.said.counts_of(name) for name in named}, after.table, pile_sizes)
         case events.SpreadCorrected(spread=spread):
             check_players((card.player for card in spread.cards), before.table.names)
         case events.PhotoCounted(photo=photo) if photo in before.photos:

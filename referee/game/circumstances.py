@@ -1,4 +1,4 @@
-"""Works out what a round's score rests on outside the round: the piles that were dealt, and watching's record."""
+"""Works out what a round's score rests on outside the round: the piles dealt, and how often watching was right."""
 
 import zlib
 from collections.abc import Iterable
@@ -17,10 +17,7 @@ def evening_of(at: float) -> date:
 
 
 def set_up_mark(table: Table, camera: str) -> str:
-    """Returns a mark of the camera, the center, the seats and the decks, whoever has which.
-
-    It is empty if there is no camera.
-    """
+    """Returns a hash of the camera, the center, the seats and the decks, or "" if there is no camera."""
     seats = sorted(seat for player in table.players for seat in player.seats)
     decks = sorted(str(player.back) for player in table.players)
     described = ascii((camera, table.rules.game, table.center, seats, decks))
@@ -28,7 +25,7 @@ def set_up_mark(table: Table, camera: str) -> str:
 
 
 def circumstances_of(game: Game, table: Table, set_up: str, games: Iterable[Game]) -> Circumstances:
-    """Returns those of a game's next round at this table. `games` may have had the same set-up, and go oldest first."""
+    """Returns the circumstances of a game's next round. `games` go oldest first, and some may share its set-up."""
     results = [played.result for each in games for played in each.rounds if played.result.set_up == set_up]
     changing = table.rules.piles_change
     return Circumstances(

@@ -1,7 +1,7 @@
 """Defines all that can happen in a game. It is the stored format: add kinds and optional fields, but change none.
 
-The log is only appended to. A revised reading supersedes an earlier one, a ruling outranks any reading, and an undo
-is one more event.
+The log is only appended to. The camera's later report replaces its earlier one, a person's ruling outranks both, and an
+undo is one more event.
 """
 
 from contextlib import suppress
@@ -69,9 +69,9 @@ class RoundOpened(Stored):
 class Result(Stored):
     """Holds a recorded round's counts and scores, and where each came from."""
 
-    hands: dict[str, PlayerCounts]
+    hands: dict[str, PlayerCounts]  # each player's counts, under the name that is stored
     scores: dict[str, int | None]
-    sources: dict[str, Source]  # with "net", the hand means nothing
+    sources: dict[str, Source]  # with "net", the counts mean nothing
     out: tuple[str, ...] = ()  # at the table but sitting out, and so in none of the above
     accepted: bool = True  # False: play moved on before anyone accepted it
     unsure: tuple[str, ...] = ()  # whose score is a guess or, if it is None, waits for an answer
@@ -108,10 +108,10 @@ class GameEnded(Stored):
 
 
 class GameDated(Stored):
-    """Says when the game was played, in seconds since the Unix epoch."""
+    """Says when the game was played, in seconds since 1970."""
 
     kind: Literal["game_dated"] = "game_dated"
-    at: float  # when it was played, in seconds since 1970
+    at: float
 
 
 class Rescored(Stored):

@@ -109,11 +109,11 @@ def _same_cards_left(step: float, before: Mapping[str, CardsLeft], after: Mappin
 
 
 def _same_spread(before: Spread, after: Spread) -> bool:
-    def reading(spread: Spread) -> object:
+    def what_is_scored(spread: Spread) -> object:
         readings = stored.StoredSpread.of(replace(spread, cards=())).readings
         return [(card.player, card.sure) for card in spread.cards], readings, spread.cut_off, spread.stack
 
-    return reading(before) == reading(after) and _is_near(before, after)
+    return what_is_scored(before) == what_is_scored(after) and _is_near(before, after)
 
 
 def _same_places(before: Sequence[OwnPile], after: Sequence[OwnPile]) -> bool:

@@ -56,10 +56,10 @@ def ruled_plays(log: RoundLog, moved_call: float | None, skipped: Collection[int
 
     judged = {ruling.play for ruling in log.every(events.FoulRuling)}
     call = log.report.ended if moved_call is None else moved_call
-    settled: list[RuledPlay] = []
+    result: list[RuledPlay] = []
     for pile in _by_pile(plays.values()).values():
-        settled += _marked_as_counting(_judged_again(pile, judged), log.table.rules, call)
-    return tuple(sorted(settled, key=lambda play: play.t))
+        result += _marked_as_counting(_judged_again(pile, judged), log.table.rules, call)
+    return tuple(sorted(result, key=lambda play: play.t))
 
 
 def ruled_piles(piles: Iterable[Pile], plays: Iterable[RuledPlay]) -> tuple[Pile, ...]:
@@ -164,6 +164,7 @@ def _given(play: RuledPlay, player: str, plays: Iterable[RuledPlay]) -> list[Rul
 
 
 def _after(ruling: events.PlayRuling, play: RuledPlay) -> RuledPlay:
+    """Returns a play as a ruling leaves it."""
     play = replace(play, ruled=True)
     match ruling:
         case events.FoulUpheld():
@@ -202,6 +203,7 @@ def _judged_again(pile: list[RuledPlay], judged_by_people: set[int]) -> list[Rul
 
 
 def _marked_as_counting(pile: list[RuledPlay], rules: HouseRules, call: float | None) -> list[RuledPlay]:
+    """Returns a pile's plays, each marked with whether it scores under the house rules. `call` is a time."""
     result, above_a_foul = [], False
     for play in pile:
         lies_there = not (play.withdrawn or play.voided)

@@ -1,4 +1,4 @@
-"""Says who changed what, in plain words."""
+"""Describes in plain words each change that people made to a round or to the table."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -25,7 +25,6 @@ class Line:
     undoable: bool = False
     is_ruling: bool = False
     is_recording: bool = False  # the referee recorded the round by itself
-    is_resuming: bool = False  # play went on after a false call
     note: str = ""  # why it moves no point, if it seems that it should
 
 
@@ -57,14 +56,10 @@ def round_record(
             by_itself = isinstance(event, events.Accepted) and event.by_itself
             undoable = (isinstance(event, events.Undoable) or by_itself) and not undone
             ruling = event if isinstance(event, events.Ruling) else None
-            clip = ruling.clip if ruling else None
             moved = None if undone else _card_moved(entry, by_id)
-            note = why_no_point(moved) if moved else ""
+            clip, note = ruling.clip if ruling else None, why_no_point(moved) if moved else ""
             line = Line(entry.id, entry.at, entry.author, text, clip, undone, undoable)
-            resumes = isinstance(event, events.FalseCall)
-            lines[entry.id] = replace(
-                line, is_ruling=bool(ruling), is_recording=by_itself, is_resuming=resumes, note=note
-            )
+            lines[entry.id] = replace(line, is_ruling=bool(ruling), is_recording=by_itself, note=note)
     return tuple(lines.values())
 
 

@@ -80,10 +80,12 @@ class RoundLog:
 
     @cached_property
     def table(self) -> Table:
+        """Returns the players, seats and rules that the round is scored by."""
         return self.every(TableSet)[-1].table
 
     @cached_property
     def circumstances(self) -> Circumstances:
+        """Returns what the round's score rests on outside the round."""
         return next(reversed(self.every(Circumstances)), Circumstances())
 
     @property
@@ -98,9 +100,11 @@ class RoundLog:
 
 
 def _playing_on(report: RoundReport) -> RoundReport:
+    """Returns the report as it is once a false call has been taken back."""
     plays = tuple(replace(play, late=False, late_chance=None) for play in report.plays)
     return replace(report, phase="playing", ended=None, heard=False, tally=None, plays=plays)
 
 
 def _progress(report: RoundReport) -> tuple[int, bool, int]:
+    """Returns a key that grows as the camera sees more of the round."""
     return len(report.plays), report.phase == "counting", len(report.tally.spreads) if report.tally else 0

@@ -36,13 +36,13 @@ class Said:
         """Returns every typed number of cards, by its player and what it is about."""
         return _by_subject(self)
 
-    def hand(self, name: str) -> PlayerCounts:
-        """Returns a player's hand with only what was typed in it."""
+    def counts_of(self, name: str) -> PlayerCounts:
+        """Returns a player's counts, with only what was typed in them."""
         center, kings, fouls = (numbers.get(name, 0) for numbers in (self.center, self.kings, self.fouls))
         return PlayerCounts(center, self.left.get(name), name in self.callers, kings, fouls)
 
-    def hear(self, event: events.Event) -> None:
-        """Takes in the next event."""
+    def apply(self, event: events.Event) -> None:
+        """Updates what has been said with the next event."""
         match event:
             case events.NertsCalled(player=player, t=t):
                 self.stopped, self.called_at = True, self.called_at if self.stopped else t
@@ -67,9 +67,9 @@ class Said:
                 for player in callers:
                     self._set_caller(player, True)
             case events.CountsEntered():
-                self._hear_counts(event)
+                self._apply_counts(event)
 
-    def _hear_counts(self, entered: events.CountsEntered) -> None:
+    def _apply_counts(self, entered: events.CountsEntered) -> None:
         for player, called in entered.called.items():
             self._set_caller(player, called)
         # Whichever way a score was entered last is the one that counts.

@@ -47,21 +47,25 @@ class Sheet:
 
     @property
     def key(self) -> str:
+        """Returns the round's key, which unlike its number never changes."""
         return self.log.key
 
     @property
     def url(self) -> str:
+        """Returns the path of the round's page."""
         return f"/rounds/{self.number}"
 
     @property
     def table(self) -> Table:
+        """Returns the players, seats and rules that the round is scored by."""
         return self.log.table
 
     @cached_property
     def said(self) -> Said:
+        """Returns what people have tapped and typed about the round."""
         said = Said()
         for entry in self.log.standing:
-            said.hear(entry.event)
+            said.apply(entry.event)
         return said
 
     @property
@@ -73,6 +77,7 @@ class Sheet:
 
     @property
     def accepted(self) -> bool:
+        """Returns whether a person or the referee has recorded the round."""
         return self.said.accepted
 
     @property
@@ -92,6 +97,7 @@ class Sheet:
 
     @property
     def phase(self) -> Phase:
+        """Returns whether the round is waiting, playing or counting. A tap on the call outranks the camera."""
         return "counting" if self.said.stopped or self.over else self.log.report.phase
 
     @property
@@ -102,16 +108,11 @@ class Sheet:
 
     @property
     def involved(self) -> set[str]:
-        """Returns the players who have anything to show for it."""
+        """Returns the players who have cards in the center, a typed number or the call."""
         said = self.said
-        return {*said.left, *said.net, *said.callers, *(name for name, hand in self.hands.items() if hand.center)}
+        return {*said.left, *said.net, *said.callers, *(name for name, each in self.counts.items() if each.center)}
 
     # What was seen
-
-    @property
-    def watched_throughout(self) -> bool:
-        """Returns whether the camera followed play to its end, with no break in the picture."""
-        return self.log.report.phase == "counting" and not self.log.report.blind
 
     @property
     def started(self) -> float | None:
@@ -136,11 +137,13 @@ class Sheet:
 
     @cached_property
     def _made_plays(self) -> tuple[RuledPlay, ...]:
+        """Returns the ruled plays, less any inferred ones that the backs prove were never made."""
         skipped = self._first_outcome.skipped
         return ruled_plays(self.log, self.said.moved_call, skipped) if skipped else self._ruled_plays
 
     @cached_property
     def piles(self) -> tuple[Pile, ...]:
+        """Returns the foundations, after the rulings."""
         return ruled_piles(self.log.report.piles, self.plays)
 
     @property
@@ -167,7 +170,7 @@ class Sheet:
 
     @property
     def by_camera(self) -> bool:
-        """Returns whether the camera or a photo has anything to say of it."""
+        """Returns whether the camera or a photo has seen any of the round's cards."""
         return bool(self._ruled_plays or self.photos or (self.log.report.tally and self.counted_spreads))
 
     @property
@@ -186,6 +189,7 @@ class Sheet:
 
     @cached_property
     def _first_outcome(self) -> Outcome:
+        """Returns the outcome before any foul that only the backs reveal has voided cards."""
         return outcome_of(evidence_of(self.log, self._ruled_plays, self.said, over=self.being_scored))
 
     def is_sure(self, name: str) -> bool:
@@ -254,7 +258,7 @@ class Sheet:
         left = self.outcome.left[name]
         return self.said.left.get(name, left.value if left.sure and left.basis != "typed" else None)
 
-    def _hand(self, name: str) -> PlayerCounts:
+    def _counts_of(self, name: str) -> PlayerCounts:
         said = self.said
         false_calls = said.false_calls[name] + said.noted_false_calls[name]
         if name in said.net:
@@ -270,15 +274,17 @@ class Sheet:
         )
 
     @cached_property
-    def hands(self) -> dict[str, PlayerCounts]:
-        """Returns each player's counts, under the name that stored rounds use for them."""
-        return {name: self._hand(name) for name in self.players}
+    def counts(self) -> dict[str, PlayerCounts]:
+        """Returns each player's counts."""
+        return {name: self._counts_of(name) for name in self.players}
+
+    hands = property(lambda self: self.counts)  # until the pages say `counts`
 
     @cached_property
     def scores(self) -> dict[str, int | None]:
         """Returns each player's score, if it is known. A false call comes off a typed score too."""
         unknown, net = self.without_center, self.said.net
-        by_cards = {name: score(hand, self.table.rules) for name, hand in self.hands.items() if name not in unknown}
+        by_cards = {name: score(each, self.table.rules) for name, each in self.counts.items() if name not in unknown}
         return {
             name: None if (points := by_cards.get(name)) is None else points + net.get(name, 0) for name in self.players
         }
@@ -288,7 +294,7 @@ class Sheet:
         if self.scores[name] is not None or name in self.without_center:
             return self.scores[name]
         return score(
-            replace(self.hands[name], left=next(iter(self.outcome.left[name].options), None)), self.table.rules
+            replace(self.counts[name], left=next(iter(self.outcome.left[name].options), None)), self.table.rules
         )
 
     @property
@@ -299,12 +305,12 @@ class Sheet:
     @property
     def waiting_for(self) -> str:
         """Returns what must still be entered before everyone has a score, in words; empty when nothing."""
-        without_left = [name for name, hand in self.hands.items() if hand.cards_left is None]
+        without_left = [name for name, each in self.counts.items() if each.cards_left is None]
         needs = {"cards in the center": self.without_center, "cards left": without_left}
         if self.said.net:
             needs = {"a score": [name for name, points in self.scores.items() if points is None]}
         wanted = [
-            f"{what} for {'everyone' if len(names) == len(self.hands) else ', '.join(names)}"
+            f"{what} for {'everyone' if len(names) == len(self.counts) else ', '.join(names)}"
             for what, names in needs.items()
             if names
         ]
@@ -344,7 +350,7 @@ class Sheet:
         unsure = [name for name in self.players if not self.is_sure(name) or name in self.possible_callers]
         withheld = () if self.accepted else self.players if self.said.held else unsure
         return Result(
-            hands=self.hands,
+            hands=self.counts,
             scores={name: None if name in withheld else points for name, points in self.scores.items()},
             sources=self.sources,
             out=tuple(name for name in self.table.names if name in self.said.out),
@@ -359,6 +365,7 @@ class Sheet:
 
     @cached_property
     def challenges(self) -> tuple[Challenge, ...]:
+        """Returns the round's challenges, oldest first."""
         settled = {ruling.challenge for ruling in self.log.every(events.ChallengeSettled)}
         return tuple(
             Challenge(entry.id, raised.t, raised.pile, raised.player, raised.note, entry.id in settled)

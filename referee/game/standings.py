@@ -137,6 +137,7 @@ class Game:
 
     @property
     def adjustments(self) -> list[Adjustment]:
+        """Returns the adjustments that have not been undone."""
         return [each for each in self.adjusted if each.id not in self.undone]
 
     def adjustments_after(self, number: int) -> list[Adjustment]:
@@ -146,6 +147,7 @@ class Game:
 
     @cached_property
     def rounds(self) -> tuple[Round, ...]:
+        """Returns the recorded rounds in order, without any that were struck out."""
         rounds: list[Round] = []
         totals: dict[str, int] = {}
         for index, (key, result) in enumerate([("", None), *self.results.items()]):
@@ -161,6 +163,7 @@ class Game:
 
     @property
     def unfinished(self) -> list[Round]:
+        """Returns the rounds that play moved on from while a score was still unknown."""
         return [played for played in self.rounds if played.unfinished]
 
     @property
@@ -180,6 +183,7 @@ class Game:
 
     @property
     def struck_keys(self) -> list[str]:
+        """Returns the keys of the rounds that were taken out of the game."""
         return [key for key, result in self.results.items() if result is None]
 
     @cached_property
@@ -199,7 +203,7 @@ class Game:
 
     @property
     def ended(self) -> events.GameEnded | None:
-        """Returns the host's word, if they ended the game early."""
+        """Returns the event by which the host ended the game early, if they did."""
         standing = (entry.event for entry in reversed(self.changes) if entry.id not in self.undone)
         return next((event for event in standing if isinstance(event, events.GameEnded)), None)
 
@@ -210,6 +214,7 @@ class Game:
 
     @cached_property
     def _win(self) -> tuple[list[str], int | None]:
+        """Returns the winners, and the number of the round that decided the game."""
         if self.ended and self.ended.by_lead:
             return self._leaders_at_the_end()
         if self.ended:
@@ -258,6 +263,7 @@ class Game:
 
     @property
     def winners(self) -> list[str]:
+        """Returns who has won, which is nobody while the game goes on."""
         return self._win[0]
 
     @property
@@ -273,7 +279,7 @@ class Game:
 
     def pile_sizes(self, number: int, table: Table) -> dict[str, int]:
         """Returns how many cards each player at this table deals into their Nerts pile in this round."""
-        sizes = {player.name: player.nerts_pile or table.rules.nerts_pile for player in table.players}
+        sizes = table.pile_sizes
         for played in self.rounds[: number - 1] if table.rules.piles_change else ():
             scores, won = {} if played.unsettled else played.result.scores, played.leaders
             sizes = {

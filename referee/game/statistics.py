@@ -27,27 +27,34 @@ class Career:
 
     @property
     def rounds(self) -> int:
+        """Returns how many rounds they have a score for."""
         return len(self.scores)
 
     @property
     def points(self) -> int:
+        """Returns the sum of all their scores."""
         return sum(self.scores) + self.unlisted_points
 
     @property
     def average(self) -> float | None:
+        """Returns their mean score in a round, or None if they have played none."""
         return sum(self.scores) / self.rounds if self.scores else None
 
     @property
     def best(self) -> int | None:
+        """Returns their highest score in a round, or None if they have played none."""
         return max(self.scores, default=None)
 
 
 class _Careers:
+    """Builds up everyone's record, a game at a time."""
+
     def __init__(self, spellings: Iterable[str]) -> None:
         self._spellings = {name.casefold(): name for name in spellings}
         self.by_name: dict[str, Career] = {}
 
     def add(self, game: Game) -> None:
+        """Adds a game's rounds and, if it is finished, its result."""
         for name, total in game.totals.items() if game.totals_only else ():
             for career in self._of(game, name):
                 career.unlisted_points += total
@@ -76,6 +83,7 @@ class _Careers:
         return [self.by_name.setdefault(name, Career(name)) for name in dict.fromkeys(names)]
 
     def _pairs(self, game: Game, marks: Mapping[str, tuple[int, ...]]) -> list[tuple[Career, Career]]:
+        """Returns each pair of people of whom the first has the higher mark."""
         people = {entrant: self._of(game, entrant) for entrant in marks}
         return [
             (ahead, behind)

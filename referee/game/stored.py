@@ -45,7 +45,7 @@ class StoredFinding(Stored):
 
     @classmethod
     def of(cls, finding: object) -> Self:
-        """Fails, and stores nothing, if the camera's type has lost a field that the format needs."""
+        """Returns the stored form of a finding. It fails if the camera's type has lost a field that is stored."""
         return cls.model_validate({name: getattr(finding, name) for name in cls.model_fields})
 
 

@@ -1,4 +1,4 @@
-"""Words a round's questions and piles, so that the pages, the TV and the voice all say the same."""
+"""Puts a round's questions and piles into words, so that the pages, the TV and the voice all say the same."""
 
 from collections.abc import Iterable
 

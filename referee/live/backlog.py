@@ -37,7 +37,7 @@ class Backlog(Generic[Job]):
             return next((each.t for each in self._waiting if isinstance(each, Frame | BufferedFrame)), None)
 
     def add_frame(self, frame: Frame) -> bool:
-        """Returns whether there was room for the frame."""
+        """Queues a frame, and returns whether there was room for it."""
         kept = frame if self._pixels < _MOST_PIXELS_IN_MEMORY else self._disk.write(frame)
         if kept is not None:
             with self._changed:
@@ -74,6 +74,7 @@ class Backlog(Generic[Job]):
             self._pixels = 0
 
     def close(self) -> None:
+        """Drops the frames that wait, and wakes the taker."""
         with self._changed:
             self._closed = True
             self._changed.notify()

@@ -31,7 +31,7 @@ class FeedClock:
         self._offset, self._pauses = None, pauses
 
     def stamp(self, camera_t: float) -> float:
-        """Returns this clock's time for a frame that has just come."""
+        """Returns the feed's time for a frame that has just come with `camera_t` seconds on the camera's clock."""
         if self._offset is None:
             self.attached_at = self.now() + (0.01 if self.started else 0.0)
             self._offset = self.attached_at - camera_t
@@ -40,11 +40,11 @@ class FeedClock:
         return self._last[0]
 
     def on_feed(self, camera_t: float) -> float | None:
-        """Returns this clock's reading at a time of the camera's, or None until it has sent a frame."""
+        """Returns the feed's time for a time on the camera's clock, or None until the camera has sent a frame."""
         return None if self._offset is None else camera_t + self._offset
 
     def on_camera(self, t: float) -> float | None:
-        """Returns the camera's own time for this reading, or None until it has sent a frame."""
+        """Returns the camera's time for a time on the feed's clock, or None until the camera has sent a frame."""
         return None if self._offset is None else t - self._offset
 
     def stop(self) -> None:

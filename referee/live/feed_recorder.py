@@ -20,7 +20,7 @@ _SOUND_HELD_S = 60.0  # a call may be found only when the cards are swept up
 _ROOM_TO_MOVE_S = 0.5  # a call that moves by less keeps its sound
 
 
-class _Take(NamedTuple):
+class _Recording(NamedTuple):
     key: str
     origin_s: float
     recorder: Recorder
@@ -35,17 +35,17 @@ class FeedRecorder:
         self._sounds: deque[Sound] = deque()
         kept = videos.video_of(key).sound_files()
         self._kept_span = (kept[0].start, kept[0].end) if kept else None  # of the call's sound, on the round's clock
-        self._take = _Take(key, 0.0, videos.start_recording(key, live=live))
+        self._recording = _Recording(key, 0.0, videos.start_recording(key, live=live))
 
     @property
     def failure(self) -> str | None:
         """Returns why the present round's recording failed, or None."""
-        return self._take.recorder.failure
+        return self._recording.recorder.failure
 
     def add(self, frame: Frame) -> None:
         """Records a frame whose time is on the feed's clock."""
-        take = self._take
-        take.recorder.add(frame.at(frame.t - take.origin_s))
+        recording = self._recording  # once, since another thread may replace it
+        recording.recorder.add(frame.at(frame.t - recording.origin_s))
 
     def hear(self, sound: Sound) -> None:
         """Holds the sound for a minute. Call this, `keep_call` and `next_round` from one thread."""
@@ -55,30 +55,30 @@ class FeedRecorder:
 
     def keep_call(self, call_s: float | None) -> None:
         """Keeps the sound around the call, which is on the round's clock. With None, it deletes any that was kept."""
-        take = self._take
+        recording = self._recording
         if call_s is None:
             if self._kept_span:
-                self._videos.keep_call_sound(take.key, None)
+                self._videos.keep_call_sound(recording.key, None)
             self._kept_span = None
             return
         start_s, end_s = max(call_s - AROUND_THE_CALL_S, 0.0), call_s + AROUND_THE_CALL_S
-        held_until_s = min(end_s, self._sounds[-1].end_s - take.origin_s) if self._sounds else start_s
+        held_until_s = min(end_s, self._sounds[-1].end_s - recording.origin_s) if self._sounds else start_s
         kept = self._kept_span
         if kept and kept[0] < start_s + _ROOM_TO_MOVE_S and kept[1] > held_until_s - _ROOM_TO_MOVE_S:
             return
-        if sound := cut(self._sounds, take.origin_s + start_s, take.origin_s + end_s):
-            self._videos.keep_call_sound(take.key, sound.at(sound.t - take.origin_s))
+        if sound := cut(self._sounds, recording.origin_s + start_s, recording.origin_s + end_s):
+            self._videos.keep_call_sound(recording.key, sound.at(sound.t - recording.origin_s))
             self._kept_span = start_s, held_until_s
 
     def next_round(self, key: str, first_card_s: float) -> float:
         """Records under `key` from now on. Returns the new clock's zero. Both times are on the last round's."""
-        last = self._take
+        last = self._recording
         if not self._live:
             last.recorder.flush()
         round_video = self._videos.video_of(last.key)
         origin_s = origin_before(first_card_s)
         origin_s = min([origin_s, *(segment.start for segment in round_video.segments(origin_s, origin_s))])
-        self._take = _Take(key, last.origin_s + origin_s, self._videos.start_recording(key, live=self._live))
+        self._recording = _Recording(key, last.origin_s + origin_s, self._videos.start_recording(key, live=self._live))
         self._kept_span = None
         self._videos.stop_recording(last.key)
         for segment in round_video.segments(origin_s):
@@ -89,7 +89,7 @@ class FeedRecorder:
         return origin_s
 
     def close(self) -> None:
-        self._videos.stop_recording(self._take.key)
+        self._videos.stop_recording(self._recording.key)
 
 
 def origin_before(first_card_s: float) -> float:

@@ -34,6 +34,7 @@ class RoundFolders:
         return False
 
     def delete(self, key: str) -> None:
+        """Deletes a round's folder."""
         shutil.rmtree(self._root / key, ignore_errors=True)
 
 

@@ -1,11 +1,8 @@
 """Notices a live camera that repeats one picture. A working sensor's noise makes every picture differ."""
 
-import numpy as np
-
-from referee.capture.camera.watchdog import SILENT_S
+from referee.capture.camera.watchdog import SILENT_S, same_picture
 from referee.capture.frames import Frame
 
-_MINIATURE_PX = 240
 _VIDEO_CODECS = ("H264", "HEVC", "MPEG4", "VP8", "VP9", "AV1")
 _KEYFRAME_S = 5.0  # until its next keyframe, a video codec rightly repeats a table at which nothing moves
 
@@ -20,7 +17,7 @@ class FreezeWatch:
     def is_fresh(self, frame: Frame, camera_format: str) -> bool:
         """Returns whether this frame shows the table as it is now. One that does not is as good as no frame."""
         last = self._last_new
-        if last is None or not np.array_equal(frame.gray(_MINIATURE_PX), last.gray(_MINIATURE_PX)):
+        if last is None or not same_picture(frame, last):
             self._last_new, self.frozen = frame, False
             return True
         stale_s = frame.t - last.t - (_KEYFRAME_S if camera_format in _VIDEO_CODECS else 0.0)

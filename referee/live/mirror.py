@@ -22,7 +22,7 @@ CAMERA_BACK_SUFFIX = ".camera.jpg"  # marks a back that was enrolled from the ca
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 8.0
 _MINIATURE_PX = 120
-_NOTICE_S, _LONGEST_LOOK_S = 120.0, 10.0
+_NOTICE_S, _LONGEST_CHECK_S = 120.0, 10.0
 _LOG = logging.getLogger(__name__)
 
 
@@ -44,12 +44,12 @@ class MirrorWatch:
         mirrored: bool,
         on_verdict: Callable[[bool], None],
     ) -> None:
-        """Starts from `mirrored`, which was found last time. `newest` gives the picture after `put_right`.
+        """Starts from `mirrored`, which was found last time. `newest` gives the picture after `corrected`.
 
         `on_verdict` is called once, with whether the picture has just been flipped.
         """
         self.mirrored = mirrored
-        self.is_settled = False  # the picture is known to come out the right way round, and `on_verdict` has returned
+        self.is_decided = False  # the picture is known to come out the right way round, and `on_verdict` has returned
         self._flipped_at = float("-inf")
         self._closed = threading.Event()
         self._thread = threading.Thread(
@@ -59,16 +59,17 @@ class MirrorWatch:
 
     @property
     def flipped_lately(self) -> bool:
+        """Returns whether the picture was flipped so recently that the host should still be told."""
         return time.monotonic() - self._flipped_at < _NOTICE_S
 
-    def put_right(self, frame: Frame) -> Frame:
+    def corrected(self, frame: Frame) -> Frame:
         """Returns the frame, flipped back if the camera mirrors."""
         return frame.flipped() if self.mirrored else frame
 
     def close(self) -> None:
         """Waits for a check in progress: a thread that is inside a model when Python exits aborts the process."""
         self._closed.set()
-        self._thread.join(_LONGEST_LOOK_S)
+        self._thread.join(_LONGEST_CHECK_S)
 
     def _watch(self, judge: Judge, newest: Callable[[], Frame | None], on_verdict: Callable[[bool], None]) -> None:
         yield_to_others()
@@ -86,7 +87,7 @@ class MirrorWatch:
                     if verdict:
                         self.mirrored, self._flipped_at = not self.mirrored, time.monotonic()
                     on_verdict(verdict)
-                    self.is_settled = True
+                    self.is_decided = True
                     return
                 last, pause = verdict, _FIRST_PAUSE_S if verdict else min(pause * 2, _LONGEST_PAUSE_S)
         except RefereeError as error:  # no models: the referee itself says so
@@ -94,5 +95,5 @@ class MirrorWatch:
 
 
 def _differ(one: Array, other: Array) -> bool:
-    """Returns whether about a card's worth has changed. Looking is costly, and a table can stay empty for an hour."""
+    """Returns whether about a card's worth has changed. A check is costly, and a table can stay empty for an hour."""
     return one.shape != other.shape or bool((cv2.absdiff(one, other) > 25).mean() > 0.005)

@@ -13,7 +13,7 @@ from referee.live.worker import Worker
 _BEHIND_STEP_S = 5  # every change of a notice redraws every page, on a machine that is already too busy
 _FEW_FPS = 12
 
-MIRRORED = "The camera's picture was mirrored, and has been put right. Check the seats in set-up."
+MIRRORED = "The camera's picture was mirrored, and has been put right. Check the seats in Settings, under Camera."
 BEHIND = "The referee is about {} seconds behind the table. Play on: it misses nothing, and will catch up."
 SHEDDING = "This computer can't keep up, and has no room on its disk for the pictures that wait. Plays may be missed."
 FROZEN = "The camera repeats one picture, so play is not being watched. Uncover it, or wake it and reload its page."
@@ -40,9 +40,9 @@ def describe(
     behind_s = worker.behind_s if worker else 0.0
     roughly_behind_s = _BEHIND_STEP_S * round(behind_s / _BEHIND_STEP_S)
     is_wired = not isinstance(camera, Playback | BrowserCamera)  # a browser's has its own advice
-    slow = is_wired and viewfinder.rate.settled and viewfinder.rate.per_second < _FEW_FPS
+    slow = is_wired and viewfinder.rate.is_known and viewfinder.rate.per_second < _FEW_FPS
     notices = [
-        f"{camera.trouble}. Trying again." if camera.state == "lost" else camera.trouble,
+        f"{str(camera.trouble).rstrip('.')}. Trying again." if camera.state == "lost" else camera.trouble,
         FROZEN if frozen else None,
         worker and worker.trouble,
         SHEDDING if shedding else BEHIND.format(roughly_behind_s) if roughly_behind_s else None,

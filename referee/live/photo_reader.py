@@ -36,7 +36,7 @@ class ShownDeck:
 
 
 class PhotoReader:
-    """Does one job at a time, so that the live referee always has a core."""
+    """Checks pictures, enrols backs, counts photos and teaches faces. It does one at a time, to leave a core free."""
 
     def __init__(self, taught: Path) -> None:
         self.to_mark: dict[str, ShownDeck] = {}  # by player
@@ -45,6 +45,7 @@ class PhotoReader:
 
     @property
     def has_been_taught(self) -> bool:
+        """Returns whether the reader has been taught any deck's faces."""
         return any(self._taught.glob("*"))
 
     def check(
@@ -99,14 +100,14 @@ class PhotoReader:
         from referee.counting.photos import SpreadFinder
 
         if names := self.damaged(table):
-            raise RefereeError(f"the picture of {names[0]}’s deck is damaged; show it again under Set-up, Decks")
+            raise RefereeError(f"the picture of {names[0]}’s deck is damaged; show it again in Settings, under Camera")
         with self._busy:
             backs = _backs_at(table)
             # With any back missing, the count enrols them itself, and says what is wrong.
             return SpreadFinder(table, backs if len(backs) == len(table.players) else None).read(image)
 
     def teach(self, image: Image, table: Table) -> str:
-        """Returns what was learned, in words."""
+        """Teaches the reader the faces in a photo of a deck, and returns what was learned, in words."""
         from referee.vision.faces.teach import teach
 
         with self._busy:
@@ -147,7 +148,7 @@ def _enrolled(path: Path) -> "Back | None":
 
 
 @lru_cache(2 * MAX_PLAYERS)
-def _enrolled_as_of(path: Path, changed_ns: int, size: int) -> "Back | None":
+def _enrolled_as_of(path: Path, _changed_ns: int, _size: int) -> "Back | None":
     """Returns a photo's back, cached by the file's time and size so that a changed file is read again."""
     from referee.vision.backs.enrol import enrol
 

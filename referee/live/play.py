@@ -51,6 +51,7 @@ class LivePlay:
 
     @property
     def recording(self) -> bool:
+        """Returns whether video is being recorded."""
         return self._wants_video() and self._videos.trouble is None
 
     def now(self) -> float:
@@ -102,9 +103,11 @@ class LivePlay:
         self._tell(lambda referee: referee.call(t, tapped_at - self.worker.origin_s))
 
     def resume_play(self) -> None:
+        """Tells the referee that the call was false."""
         self._tell(lambda referee: referee.resume_play())
 
     def change_table(self, table: Table) -> None:
+        """Has the referee decode the round again if the players, seats or rules have changed."""
         if table != self.table:
             self.table = table
             self.worker.do(lambda referee: referee.adopt(table))
@@ -124,7 +127,7 @@ class LivePlay:
         self.worker.do(ignore)
 
     def flip(self) -> None:
-        """Disowns what was read from a mirrored picture. Its log is dropped, unless it has another camera's plays."""
+        """Discards what was read from a mirrored picture, or marks it as a gap if the log has earlier plays."""
         since_s, now_s = self.clock.attached_at, self.clock.now()
         had_plays = False
 
@@ -164,11 +167,13 @@ class LivePlay:
         self.worker.do(lambda referee: key == self._reported_key and command(referee))
 
     def _start_over(self, *, after_round: bool) -> None:
+        """Deletes the round's log, and begins again with a new pipeline."""
         self._folders.delete(self._reported_key)
         self._after_round = after_round
         self.worker.rebuild()
 
     def _make(self) -> Referee:
+        """Returns a pipeline for the round, and after a restart resumes the clock from its log and its video."""
         referee = self._make_referee(self.table, Opening(self._folders.open(self._reported_key), self._after_round))
         if self._is_resuming:
             round_video, logged_until_s = self._videos.video_of(self._reported_key), referee.seen_until_s
@@ -182,6 +187,7 @@ class LivePlay:
         return self._videos.settings.record and self.clock.now() - self._changed_at < _IDLE_RECORDING_S
 
     def _on_change(self, report: RoundReport, frame: Frame | None) -> None:
+        """Publishes a report. While nothing is recorded, it also keeps a still of each new foul or spread."""
         self._changed_at = self.clock.now()
         self._recorder.keep_call(report.ended)
         self._publish(self._reported_key, report)

@@ -23,6 +23,7 @@ class Publisher:
         self._thread.start()
 
     def publish(self, key: str, report: RoundReport) -> None:
+        """Queues a round's report, in place of any that still waits."""
         with self._changed:
             self._waiting[key] = report
             self._changed.notify()

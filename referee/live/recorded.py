@@ -81,9 +81,9 @@ class Keeper:
     def close(self) -> str | None:
         """Returns why the rounds won't replay in full, if they won't."""
         if self.recorder is None:
-            return "Recording is switched off, so the video was not kept."
+            return "“Keep video for replays” is off, so the video was not kept."
         self.recorder.close()
         spans = self._videos.video_of(self.keys[0]).spans()
         whole = spans and spans[0][0] == 0
-        over_budget = None if whole else "The video is over the disk budget, so its start was not kept."
+        over_budget = None if whole else "The video is larger than the room allowed, so its start was not kept."
         return self.recorder.failure or self._videos.trouble or over_budget

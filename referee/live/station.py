@@ -1,4 +1,4 @@
-"""Gives the server live play: one camera, one round at a time, and what is known of both."""
+"""Runs one camera and one round at a time for the server, and reports the state of both."""
 
 import threading
 from collections.abc import Callable
@@ -23,8 +23,8 @@ from referee.live.notices import describe
 from referee.live.play import LivePlay
 from referee.live.publisher import Publisher
 from referee.live.referees import MakeReferee, make_pipeline
+from referee.live.rehearsal_round import RehearsalRound
 from referee.live.status import CameraStatus
-from referee.live.trial import TrialRound
 from referee.live.viewfinder import Viewfinder
 from referee.rules.table import Table
 from referee.tracking.report import RoundReport
@@ -58,13 +58,13 @@ class Station:
         self._viewfinder = Viewfinder()
         self._mirror: MirrorWatch | None = None
         self._play: LivePlay | None = None
-        self._trial: TrialRound | None = None
+        self._rehearsal: RehearsalRound | None = None
         self._file_origin_s = 0.0
 
     @property
     def picture_is_true(self) -> bool:
         """Returns whether the cards have shown that the picture comes out the right way round."""
-        return bool((mirror := self._mirror) and mirror.is_settled)
+        return bool((mirror := self._mirror) and mirror.is_decided)
 
     @property
     def is_caught_up(self) -> bool:
@@ -91,8 +91,8 @@ class Station:
             )
             if isinstance(camera, Playback):
                 camera.on_sound = self._on_file_sound
-                viewfinder.frame = self._mirror.put_right(camera.video.first)
-            for watching in (self._play, self._trial):
+                viewfinder.frame = self._mirror.corrected(camera.video.first)
+            for watching in (self._play, self._rehearsal):
                 if watching:
                     watching.clock.attach(pauses=isinstance(camera, Playback))
             self._spec, self._camera, self._viewfinder = spec, camera, viewfinder
@@ -151,6 +151,7 @@ class Station:
             play.hear(sound.at(sound.t - camera.zero_s) if isinstance(camera, Playback) else sound)
 
     def resume_play(self) -> None:
+        """Tells the referee that the call was false."""
         if play := self._play:
             play.resume_play()
 
@@ -169,34 +170,37 @@ class Station:
         return play.clock.on_camera(play.worker.origin_s) if play and isinstance(self._camera, Playback) else None
 
     def report(self) -> RoundReport | None:
+        """Returns the camera's latest report of the round, or None if there is none yet."""
         return play.worker.report if (play := self._play) else None
 
     def rehearse(self, table: Table) -> None:
         """Gives the frames to a referee of its own, which touches no game, until `end_rehearsal`."""
         with self._lock:
-            last = self._trial
-            self._trial = TrialRound(table, self.make_referee, self._videos.folder, self._start_camera)
+            last = self._rehearsal
+            self._rehearsal = RehearsalRound(table, self.make_referee, self._videos.folder, self._start_camera)
             if last:
                 last.close()
-            self._trial.worker.start()
+            self._rehearsal.worker.start()
 
     def rehearsal(self) -> RoundReport | None:
         """Returns the rehearsal's report, or None when there is no rehearsal."""
-        return (trial.worker.report or RoundReport()) if (trial := self._trial) else None
+        return (rehearsal.worker.report or RoundReport()) if (rehearsal := self._rehearsal) else None
 
     def rehearsal_now(self) -> float | None:
         """Returns the time on the rehearsal's clock, or None until its referee has seen a frame."""
-        return trial.clock.now() if (trial := self._trial) and trial.worker.refereed.total else None
+        return rehearsal.clock.now() if (rehearsal := self._rehearsal) and rehearsal.worker.refereed.total else None
 
     def end_rehearsal(self) -> None:
+        """Gives the frames back to the round, which ignores the cards that the rehearsal left."""
         with self._lock:
-            if trial := self._trial:
+            if rehearsal := self._rehearsal:
                 if self._play:
                     self._play.ignore_the_cards_in_view()
-                self._trial = None
-                trial.close()
+                self._rehearsal = None
+                rehearsal.close()
 
     def status(self) -> CameraStatus:
+        """Returns the state of the camera, and the notices for the host."""
         watching, troubles = self._watching(), (self._videos.trouble, self._publisher.trouble)
         worker = watching.worker if watching else None
         recording = isinstance(watching, LivePlay) and watching.recording
@@ -215,7 +219,7 @@ class Station:
         return frame.rgb() if (frame := self._viewfinder.frame) else None
 
     def cameras(self) -> list[CameraInfo]:
-        """Lists the webcams. The one in use is described from its own pictures, since it can't be opened twice."""
+        """Returns the webcams. The one in use is described from its own frames, since it can't be opened twice."""
         with self._lock:
             spec = devices.by_name(self._spec or "")
             found = list_cameras(skip=(spec,))
@@ -226,15 +230,16 @@ class Station:
         return sorted(found, key=lambda camera: camera.name)
 
     def close(self) -> None:
+        """Stops the camera and the referee, and passes on the last report."""
         with self._lock:
             self._close_camera()
             self.end_rehearsal()
             self.end_round()
         self._publisher.close()
 
-    def _watching(self) -> LivePlay | TrialRound | None:
+    def _watching(self) -> LivePlay | RehearsalRound | None:
         """Returns whoever gets the frames."""
-        return self._trial or self._play
+        return self._rehearsal or self._play
 
     def _has_picture(self) -> bool:
         return bool((camera := self._camera) and camera.state == "live" and not self._viewfinder.freeze.frozen)
@@ -266,7 +271,7 @@ class Station:
         camera, mirror, play = self._camera, self._mirror, self._watching()
         if viewfinder is not self._viewfinder or camera is None or mirror is None:  # it is being replaced
             return
-        frame = mirror.put_right(frame)
+        frame = mirror.corrected(frame)
         viewfinder.show(frame)
         self.on_frame(frame)
         is_fresh = isinstance(camera, Playback) or viewfinder.freeze.is_fresh(frame, camera.format)
@@ -285,6 +290,7 @@ class Station:
             play.finish()
 
     def _on_verdict(self, label: str, flipped: bool) -> None:
+        """Remembers that a camera mirrors, or no longer does, and discards what was read the wrong way round."""
         if flipped:
             with suppress(RefereeError):  # not saved, it will be noticed again next time
                 self._videos.configure(mirrored=sorted({*self._videos.settings.mirrored} ^ {label}))

@@ -42,7 +42,7 @@ class Rate:
         self.total += 1
 
     @property
-    def settled(self) -> bool:
+    def is_known(self) -> bool:
         """Returns whether it has run for long enough to be believed."""
         return self.total > 0 and time.monotonic() - self._first >= self.WINDOW_S
 

@@ -13,7 +13,7 @@ _WIDTHS = (240, 480, 960, 1920)  # halvings of 1080p, which are the cheapest to 
 
 
 class Viewfinder:
-    """Encodes only when asked, and once for all who ask, so more viewers cost no more."""
+    """Encodes the newest frame only when asked, and once for all who ask, so more viewers cost no more."""
 
     def __init__(self) -> None:
         self.frame: Frame | None = None
@@ -23,6 +23,7 @@ class Viewfinder:
         self._encoded: dict[int, tuple[Frame, float, bytes]] = {}
 
     def show(self, frame: Frame) -> None:
+        """Takes the camera's newest frame."""
         self.frame = frame
         self.rate.tick()
 

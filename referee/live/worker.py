@@ -25,10 +25,10 @@ Command: TypeAlias = Callable[[Referee], object]
 
 
 class Worker:
-    """Falls behind on a slow machine, and catches up. Time for which it has no frame is told to the pipeline as a gap.
+    """Feeds the pipeline from a backlog, so a slow machine falls behind and catches up, and misses nothing.
 
-    Frames are offered on the feed's clock and refereed on the round's. A pipeline that fails is built again
-    from its log, as it would be after a restart.
+    Frames are offered on the feed's clock and refereed on the round's. Time without a frame is told to the pipeline as
+    a gap. A pipeline that fails is built again from its log, as it would be after a restart.
     """
 
     def __init__(
@@ -97,7 +97,7 @@ class Worker:
 
         def run(referee: Referee) -> None:
             try:
-                self._mind_the_gap(referee, lost_until)
+                self._tell_any_gap(referee, lost_until)
                 command(referee)
                 self._note(referee.report(), None)
             finally:
@@ -124,6 +124,7 @@ class Worker:
         self._backlog.add_job(run, first=True)
 
     def stop(self) -> None:
+        """Drops the frames that wait, and stops the thread."""
         self._stopped.set()
         self._backlog.close()
         self._thread.join(_STOP_WAIT_S)
@@ -164,6 +165,7 @@ class Worker:
         self._resting = False
 
     def _serve(self, referee: Referee) -> None:
+        """Gives one pipeline its frames and commands, until it is to be replaced or stopped."""
         referee.keep_pace()
         if referee.seen_until_s is not None:
             self._seen_until = referee.seen_until_s + self.origin_s
@@ -175,12 +177,12 @@ class Worker:
                 case Frame() as frame:
                     self._step(referee, frame)
                 case None:  # each word of a gap is stored, so a camera that stays dead is mentioned ever more rarely
-                    self._mind_the_gap(referee, self._lost_until(), 2 * self._gap_told_s)
+                    self._tell_any_gap(referee, self._lost_until(), 2 * self._gap_told_s)
                 case command:
                     command(referee)
 
     def _step(self, referee: Referee, frame: Frame) -> None:
-        self._mind_the_gap(referee, frame.t)
+        self._tell_any_gap(referee, frame.t)
         self._seen_until, self._gap_told_s = frame.t, 0.0
         frame = frame.at(frame.t - self.origin_s) if self.origin_s else frame
         is_read = referee.wants(frame.t)
@@ -190,13 +192,15 @@ class Worker:
         self._note(referee.report(), frame)
         self.trouble = None
 
-    def _mind_the_gap(self, referee: Referee, until_s: float | None, longer_than_s: float = 0.0) -> None:
+    def _tell_any_gap(self, referee: Referee, until_s: float | None, longer_than_s: float = 0.0) -> None:
+        """Tells the pipeline of a gap if it has had no frame for long before this time on the feed's clock."""
         since = self._seen_until
         if since is not None and until_s is not None and until_s - since > max(BLIND_AFTER_S, longer_than_s):
             self._gap_told_s = until_s - since
             self.tell_gap(referee, since, until_s)
 
     def _note(self, report: RoundReport, frame: Frame | None) -> None:
+        """Passes a report on if it has changed."""
         if report is not self.report and report != self.report and not self._stopped.is_set():
             self.report = report
             self._on_change(report, frame)

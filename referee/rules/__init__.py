@@ -1,1 +1,1 @@
-"""Holds the cards, legality, house rules and scoring. It does no I/O, and imports nothing else of the project's."""
+"""Holds the cards, legality, house rules and scoring. It does no I/O, and imports no other package of the project."""

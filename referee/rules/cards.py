@@ -32,6 +32,7 @@ class Deck:
 
     @cached_property
     def cards(self) -> tuple[str, ...]:
+        """Returns the name of every card, suit by suit."""
         return tuple(rank + suit for suit in self.suits for rank in self.ranks)
 
 
@@ -73,7 +74,7 @@ _SYMBOLS_AS_LETTERS = str.maketrans({suit.symbol: letter for letter, suit in FRE
 
 
 def parse_card(text: str, deck: Deck = FRENCH) -> str:
-    """Reads a card as people type it: "qs", "10♥", " 7 d ". Raises ValueError for anything else."""
+    """Returns the name of a card that is typed like "qs", "10♥" or " 7 d ". Raises ValueError for anything else."""
     card = "".join(text.split()).upper().translate(_SYMBOLS_AS_LETTERS)
     if card not in deck.cards:
         examples = f"{deck.cards[-len(deck.ranks)]} or {deck.cards[-len(deck.ranks) - 1]}"

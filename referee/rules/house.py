@@ -149,14 +149,17 @@ class HouseRules(BaseModel):
 
     @property
     def points_off_for_work_foul(self) -> int:
+        """Returns what a wrong card on a player's own piles costs, which is 0 unless it is penalised."""
         return self.work_foul_penalty if self.work_fouls == "penalised" else 0
 
     @property
     def card_game(self) -> CardGame:
+        """Returns the game that is played."""
         return GAMES[self.game]
 
     @property
     def deck_size(self) -> int:
+        """Returns how many cards each player has, jokers included."""
         return len(self.card_game.deck.cards) + _JOKERS_A_DECK * self.jokers
 
     @property

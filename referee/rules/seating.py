@@ -1,4 +1,4 @@
-"""Changes to the table: who sits where, and with which deck."""
+"""Changes who sits where at the table, and with which deck."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -46,7 +46,7 @@ def with_players(table: Table, players: Iterable[Player], *, keep_seats: bool) -
 
 
 def with_missing_seats(table: Table) -> Table:
-    """Gives a seat to everyone who lacks one, and to partners exactly when teams are played."""
+    """Returns the table with a seat for everyone, and one for each partner exactly when teams are played."""
     for player in table.players:
         if player.seat is None:
             table = with_player_changed(table, player.name, seat=_widest_gap(table))

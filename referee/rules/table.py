@@ -102,7 +102,13 @@ class Table(BaseModel):
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Returns the players' names, in their order."""
         return tuple(player.name for player in self.players)
+
+    @property
+    def pile_sizes(self) -> dict[str, int]:
+        """Returns how many cards each player deals into their Nerts pile, before any round's score changes that."""
+        return {player.name: player.nerts_pile or self.rules.nerts_pile for player in self.players}
 
     def people(self, name: str) -> tuple[str, ...]:
         """Returns who plays under this name: the one player, or a team's partners."""

@@ -1,1 +1,1 @@
-"""Keeps the event log, table files and migrations."""
+"""Keeps games in the data folder as a log of events, and reads and writes table files, backups and spreadsheets."""

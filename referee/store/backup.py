@@ -15,13 +15,12 @@ from typing import IO, NamedTuple
 
 from referee.capture.photos import without_metadata
 from referee.errors import BadFile
-from referee.store.folder import SCRATCH_SUFFIX, write_whole
+from referee.store.folder import DATABASE, SCRATCH_SUFFIX, write_whole
 from referee.store.ledger import read_game
 from referee.store.log import EventLog, WriteFailed
 from referee.store.regulars import REGULARS, REGULARS_SETTING, Regulars
 from referee.store.scorebook import Scorebook
 
-DATABASE = "games.sqlite"
 MAX_BACKUP_BYTES = 4_000_000_000  # unpacked
 _MAX_PICTURE_BYTES = 200_000_000
 _FOLDERS = ("backs", "taught", "photos")

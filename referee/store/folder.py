@@ -14,6 +14,7 @@ import platformdirs
 
 from referee.errors import BadFile
 
+DATABASE = "games.sqlite"
 SCRATCH_SUFFIX = ".partial"  # of every file and folder that is of no use once its process has ended
 
 
@@ -34,26 +35,32 @@ class DataFolder:
 
     @property
     def database(self) -> Path:
-        return self.root / "games.sqlite"
+        """Returns the path of the games' database."""
+        return self.root / DATABASE
 
     @property
     def table_file(self) -> Path:
+        """Returns the path of a table file that describes the open game."""
         return self.root / "last-table.toml"
 
     @property
     def video(self) -> Path:
+        """Returns the folder of the rounds' video."""
         return self.root / "video"
 
     @property
     def backs(self) -> Path:
+        """Returns the folder of the pictures of the decks' backs."""
         return self.root / "backs"
 
     @property
     def importing(self) -> Path:
+        """Returns the folder in which uploads wait to be imported."""
         return self.root / "importing"
 
     @property
     def taught(self) -> Path:
+        """Returns the folder of the faces that were taught to the reader."""
         return self.root / "taught"
 
     def photos(self, round_key: str) -> Path:
@@ -61,12 +68,12 @@ class DataFolder:
         return self.root / "photos" / round_key
 
     def keep_back(self, picture: bytes, suffix: str) -> Path:
-        """Returns the path relative to the folder, so that the folder can be moved."""
+        """Stores a picture of a deck's back, and returns its path relative to the folder, which may be moved."""
         return keep(self.backs, picture, suffix).relative_to(self.root)
 
 
 def keep(folder: Path, data: bytes, suffix: str) -> Path:
-    """Stores bytes under a name made from them, so that the same bytes always get the same file."""
+    """Stores bytes in a file that is named for their hash, and returns its path."""
     path = folder / (hashlib.sha256(data).hexdigest()[:16] + suffix)
     with suppress(OSError):
         if path.read_bytes() == data:  # else it is missing or damaged, and giving it again mends it

@@ -1,4 +1,4 @@
-"""Keeps the log and its folds in step: a change is written, and only then seen, one at a time."""
+"""Writes events to the log, one change at a time, and caches the games and rounds that are worked out from them."""
 
 import threading
 from abc import ABC, abstractmethod
@@ -15,17 +15,14 @@ from referee.game.round_log import RoundLog
 from referee.game.sheet import Sheet
 from referee.game.standings import Game
 from referee.rules.table import Table
-from referee.store.folder import DataFolder, FolderLock
+from referee.store.folder import DATABASE, DataFolder, FolderLock
 from referee.store.log import EventLog
 
-_SHEETS_KEPT = 24  # the open round and those being looked at; the rest stay on disk, so memory stays flat
+_SHEETS_KEPT = 24  # the open round and those that pages show; the rest stay on disk, so memory stays flat
 
 
 class Ledger(ABC):
-    """Writes events, and caches the games and rounds folded from them.
-
-    It is thread-safe, and its results never change.
-    """
+    """Gives any thread the games and rounds as they are on disk. What it returns is immutable."""
 
     def __init__(self, root: Path) -> None:
         self.folder = DataFolder(root.absolute())
@@ -41,7 +38,7 @@ class Ledger(ABC):
         self._last_changes: dict[str, int] = {}
         with ExitStack() as opened:
             opened.callback(FolderLock(root).release)
-            self._log = EventLog(root / self.folder.database.name)
+            self._log = EventLog(root / DATABASE)
             opened.callback(self._log.close)
             self._load_latest()
             self._ensure_a_game()
@@ -65,17 +62,23 @@ class Ledger(ABC):
 
     @property
     def game(self) -> Game:
+        """Returns the game that is open."""
         with self._lock:
             return self._game
 
-    def sheet(self, number: int | None = None) -> Sheet:
-        """Returns a recorded round, or the open one."""
+    def sheet(self, number: int | str | None = None) -> Sheet:
+        """Returns a round by its number or by its key, which never changes. With neither, it is the open one."""
         with self._lock:
-            if number is None or number == self._game.open_number:
-                return self.sheet_by_key(self._game.open_key)
-            if not 1 <= number < self._game.open_number:
-                raise NotFound(f"there is no round {number}; this is round {self._game.open_number}")
-            return self.sheet_by_key(self._game.rounds[number - 1].key)
+            game = self._game
+            if number in (None, game.open_number, game.open_key):
+                return self.sheet_by_key(game.open_key)
+            if isinstance(number, str) and number in game.results:
+                return self.sheet_by_key(number)
+            if not isinstance(number, int):
+                raise NotFound("this game has no such round")
+            if not 1 <= number < game.open_number:
+                raise NotFound(f"there is no round {number}; this is round {game.open_number}")
+            return self.sheet_by_key(game.rounds[number - 1].key)
 
     def sheet_by_key(self, key: str) -> Sheet:
         """Returns the round that has this key."""
@@ -96,7 +99,7 @@ class Ledger(ABC):
             self._read_games = {
                 game: known[game]
                 if game in known and known[game][0] == newest[game]
-                else (newest[game], self._read_game(game, created))
+                else (newest[game], read_game(self._log, game, created))
                 for game, created in self._log.games().items()
             }
             return sorted((game for _, game in self._read_games.values()), key=lambda game: -game.created)
@@ -107,7 +110,7 @@ class Ledger(ABC):
             created = self._log.games().get(game)
             if created is None:
                 raise NotFound("there is no such game")
-            return self._read_game(game, created)
+            return read_game(self._log, game, created)
 
     def history(self, game: str, key: str | None = None) -> list[Entry]:
         """Returns any game's own entries, or those of one of its rounds, under today's names."""
@@ -147,7 +150,7 @@ class Ledger(ABC):
 
     @contextmanager
     def unchanging(self) -> Iterator[None]:
-        """Keeps other threads' changes out, for a look that only sometimes leads to a change."""
+        """Keeps other threads' changes out, while this one reads and perhaps then changes something."""
         with self._lock:
             yield
 
@@ -180,7 +183,7 @@ class Ledger(ABC):
 
     @contextmanager
     def provided(self, check: Callable[[], None]) -> Iterator[None]:
-        """Has the first change that this thread makes inside call `check` under the lock, which refuses by raising."""
+        """Has `check` called under the lock, before this thread's first change in the block. It refuses by raising."""
         self._caller.check = check
         try:
             yield
@@ -222,10 +225,7 @@ class Ledger(ABC):
 
     def _load_latest(self) -> None:
         game, created = next(iter(self._log.games().items()), ("", 0.0))
-        self._game, self._sheets, self._renames = self._read_game(game, created), {}, self._renames_in(game)
-
-    def _read_game(self, game: str, created: float) -> Game:
-        return read_game(self._log, game, created)
+        self._game, self._sheets, self._renames = read_game(self._log, game, created), {}, self._renames_in(game)
 
     def _renames_in(self, game: str) -> list[Entry]:
         return _renames_among(self._log.entries(game, None))

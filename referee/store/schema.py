@@ -35,7 +35,7 @@ def damaged(path: Path, cause: object) -> BadFile:
 
 
 def open_database(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3.Connection:
-    """Writes nothing to a file that is damaged, foreign or from a later release."""
+    """Returns the database, created or migrated if need be. One that is damaged, foreign or newer is left unchanged."""
     try:
         if not path.exists():
             _create(path, migrations)
@@ -60,7 +60,7 @@ def open_database(path: Path, migrations: Sequence[str] = MIGRATIONS) -> sqlite3
 
 
 def _wipe_what_is_deleted(connection: sqlite3.Connection) -> None:
-    """Makes SQLite erase deleted rows, which most builds leave in the file, as earlier releases did."""
+    """Makes SQLite erase deleted rows, which most builds leave in the file, and erases any that are left there."""
     connection.execute("PRAGMA secure_delete = ON")
     if connection.execute("PRAGMA freelist_count").fetchone()[0]:
         with suppress(sqlite3.OperationalError):  # a full disk must not keep the scores shut

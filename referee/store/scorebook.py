@@ -37,15 +37,6 @@ class Scorebook(Ledger):
 
     # Rounds
 
-    def sheet(self, number: int | str | None = None) -> Sheet:
-        """Returns a round by its number or by its key, which never changes. With neither, it is the open one."""
-        with self._lock:
-            if not isinstance(number, str):
-                return super().sheet(number)
-            if number != self._game.open_key and number not in self._game.results:
-                raise NotFound("this game has no such round")
-            return self.sheet_by_key(number)
-
     def unfinished(self) -> list[Sheet]:
         """Returns the rounds that play has moved on from, and that still wait for somebody, earliest first."""
         with self._lock:
@@ -89,7 +80,7 @@ class Scorebook(Ledger):
             return sheet
 
     def accept(self, number: int | str | None, author: str, typed: events.CountsEntered | None = None) -> int:
-        """Records a round, and opens the next if need be. Given its number, only the first of two people succeeds."""
+        """Records a round, opens the next if need be, and returns its number. A second attempt is refused."""
         with self.changing():
             sheet = self.to_accept(number)
             if not sheet.table.players:
@@ -112,7 +103,7 @@ class Scorebook(Ledger):
             return self._game.open_key
 
     def observe(self, key: str, report: RoundReport) -> None:
-        """Logs what is new in the camera's report. Once a round is accepted, the camera has no more say in it."""
+        """Logs what is new in the camera's report of a round, unless that round has been accepted."""
         with self._lock:
             game, result = self._game, self._game.results.get(key)
             if key != game.open_key and (result is None or result.accepted):
@@ -123,7 +114,7 @@ class Scorebook(Ledger):
                 self.camera_changes += self._game is game
 
     def note_camera(self, camera: str) -> None:
-        """Says which camera is watching, since watching earns its trust afresh with each, and each evening."""
+        """Notes which camera is in use. Trust in watching starts afresh with each camera, and each evening."""
         camera = f"{evening_of(time.time())} {camera}"
         with self._lock:
             if camera != self._log.setting(_CAMERA_IN_USE):
@@ -136,7 +127,7 @@ class Scorebook(Ledger):
         return f"{self.game.id}-{secrets.token_hex(4)}"
 
     def add_round(self, key: str, table: Table, report: RoundReport, author: str, at: float | None = None) -> int:
-        """Adds a round that was refereed from a recording. It scores what is sure, and waits for the rest.
+        """Adds a round that was refereed from a recording, and returns its number. Only what is sure scores at once.
 
         `at` is when it was recorded, in seconds since 1970. A game that begins with this round takes that date.
         """
@@ -158,9 +149,9 @@ class Scorebook(Ledger):
     # The table
 
     def set_table(self, table: Table, author: str, *, rescore_past: bool = False) -> None:
-        """Applies from the open round on. Recorded rounds keep the rules they were played under, unless asked.
+        """Changes the players, seats or rules from the open round on, and with `rescore_past` in recorded rounds too.
 
-        Once a game is won, another box of cards means another game, so that the win stands.
+        Choosing another card game after a win begins a new game, so that the win stands.
         """
         with self.changing():
             if self._game.winners and table.rules.game != self._game.table.rules.game:
@@ -187,7 +178,7 @@ class Scorebook(Ledger):
                 self._append(key, events.TableSet(table=self._game.table), author)
 
     def adopt(self, table: Table, author: str) -> None:
-        """Takes up a table file, unless it is the same as last time: then changes made since in the browser stand."""
+        """Takes up a table file. If it is the same as last time, changes made since in the browser stand."""
         table = self.with_backs_kept(table)
         with self.changing():
             if fingerprint(table) == self._log.setting("table_file") and self._game.table.players:
@@ -216,7 +207,10 @@ class Scorebook(Ledger):
             return self._append(None, event, author).id
 
     def end_game(self, winners: Sequence[str], author: str) -> int:
-        """Ends the game, after recording the open round if it is complete. With nobody named, whoever leads wins."""
+        """Ends the game, and returns the entry's id. With nobody named, whoever leads wins.
+
+        The open round is recorded first, if it is complete.
+        """
         with self.changing():
             check_players(winners, self._game.totals)
             if self._game.ended:
@@ -267,7 +261,7 @@ class Scorebook(Ledger):
             log.append(self.game_by_id(game).id, None, events.GameDated(at=at), author)
 
     def delete_game(self, game: str, author: str) -> list[str]:
-        """Returns the keys of its rounds, whose video the caller deletes. The table is kept for the next game."""
+        """Deletes a game, and returns its rounds' keys, whose video the caller deletes. The players stay seated."""
         with self.changing():
             keys = self._log.round_keys(self.game_by_id(game).id)
             if game == self._game.id and (tonight := self.set_aside):
@@ -357,7 +351,7 @@ class Scorebook(Ledger):
             self._append(sheet.key, now, CAMERA)
 
     def with_backs_kept(self, table: Table) -> Table:
-        """Copies the pictures in, so that the game opens whole after the originals are gone."""
+        """Returns the table with its backs copied into the data folder, so that the originals may go."""
         players = []
         for player in table.players:
             if player.back:

@@ -15,9 +15,9 @@ from referee.errors import BadFile, require_file
 from referee.rules.house import HouseRules
 from referee.rules.table import EVERYWHERE, Player, Table
 from referee.rules.validation import first_problem, nearest
-from referee.store.text import decode_text
 
 MAX_BYTES = 1_000_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]  # with more, Søren comes out garbled
 _QUOTED_BACK = re.compile(r'(\bback\s*=\s*)"([^"\r\n]*)"')
 _CURLY_VALUE = re.compile(r"^(\s*\w+\s*=\s*)[“”„\u2018]([^\r\n\"]*)[”“’]", re.MULTILINE)
 
@@ -43,8 +43,18 @@ def load_table(path: Path) -> Table:
         raise BadFile(path, first_problem(error)) from None
 
 
+def decode_text(data: bytes, name: Path | str) -> str:
+    """Returns a file's text, however an editor saved it, and without any byte-order mark."""
+    import chardet
+
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    if encoding is None:
+        raise BadFile(name, "this is not a text file")
+    return data.decode(encoding)
+
+
 def require_backs(path: Path, table: Table) -> dict[str, Path]:
-    """Returns every player's picture, for work that can't be done without them all."""
+    """Returns the path of every player's back, or raises `BadFile` if any is missing."""
     if not table.players:
         raise BadFile(path, "it lists no players")
     for player in table.players:
@@ -64,7 +74,7 @@ def format_table(table: Table) -> str:
 
 
 def fingerprint(table: Table) -> str:
-    """Returns a mark that is equal for equal tables. It is stored, so the hashed text must never change its form."""
+    """Returns a hash of a table. It is stored, so the hashed text must never change its form."""
     rules, players = _written(table)
     lines = [] if table.center == EVERYWHERE else [f"center = {json.dumps(table.center)}", ""]
     for heading, settings in [*([("[rules]", rules)] if rules else []), *(("[[players]]", each) for each in players)]:
@@ -93,7 +103,7 @@ def _as_toml(text: str) -> str:
 
 
 def _locate(folder: Path, written: str) -> Path:
-    """Follows a path that may have been written on another system."""
+    """Returns the full path of a back, which may have been written on another system."""
     path = folder / written.replace("\\", "/")
     if PureWindowsPath(written).drive and not _exists(path):
         parts = PureWindowsPath(written).parts[1:]
@@ -103,7 +113,7 @@ def _locate(folder: Path, written: str) -> Path:
 
 
 def _respelled(folder: Path, parts: tuple[str, ...]) -> Path | None:
-    """Windows and macOS ignore case in file names, and macOS stores accents apart from their letters."""
+    """Returns the file at these parts of a path, whatever their case and the form of their accents, or None."""
 
     def folded(name: str) -> str:
         return unicodedata.normalize("NFC", name).casefold()

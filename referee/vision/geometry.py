@@ -67,6 +67,11 @@ def cut_upright(image: Image, corners: Array, target: Array, size_wh: tuple[int,
     return cut if shrink == 1 else cv2.resize(cut, size_wh, interpolation=cv2.INTER_AREA)
 
 
+def likely_card_widths_px(image: Image) -> list[float]:
+    """Returns the widths to try for a card in a picture of a table, with that of the usual mounting first."""
+    return [max(image.shape) / cards_across for cards_across in (18, 9, 30)]
+
+
 def rescale(image: Image, scale: float) -> Image:
     """Returns the image resized by a factor."""
     size = (max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale)))

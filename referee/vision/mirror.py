@@ -10,8 +10,8 @@ from referee.arrays import Image
 from referee.vision.detections import Detection
 from referee.vision.faces.finder import FaceFinder
 from referee.vision.faces.labels import CARDS
+from referee.vision.geometry import likely_card_widths_px
 
-_CARDS_ACROSS = (18, 9, 30)  # the usual mounting first
 _VOTE_MARGIN = 1.0  # a card votes for the way round that leaves the reader e times less doubt
 _FEWEST_VOTES = 4
 _MAJORITY = 4  # to one
@@ -22,7 +22,7 @@ def looks_mirrored(image: Image, card_width_px: float | None = None, cards: Sequ
 
     Without `card_width_px`, several likely widths are tried.
     """
-    widths = [card_width_px] if card_width_px else [max(image.shape) / across for across in _CARDS_ACROSS]
+    widths = [card_width_px] if card_width_px else likely_card_widths_px(image)
     finder = FaceFinder(cards=cards)
     return next((verdict for width in widths if (verdict := _vote(finder, image, width)) is not None), None)
 

@@ -18,7 +18,7 @@ _FIT_STEPS = 8
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Places on the table are in card widths, from the middle of the picture, with its x and y."""
+    """Maps pixels to places on the table, in card widths from the middle of the picture and along its axes."""
 
     warp: Array  # (3, 3), from pixels to the table
     size_wh: tuple[int, int]
@@ -31,34 +31,35 @@ class Plane:
 
     @classmethod
     def fit(cls, quads: Sequence[Array], size_wh: tuple[int, int]) -> "Plane":
-        """Fits the plane to one or more cards' corners in pixels, each clockwise with a short side first."""
+        """Returns the plane that fits one or more cards' corners in pixels, each clockwise with a short side first."""
         centered = cls.overhead(max(size_wh) / 2, size_wh).warp
         corners = geometry.project(np.array(quads), centered)
 
         def log_widths(values: Array) -> Array:
-            """What each side and diagonal of each card says that the card's width is."""
+            """Returns the logarithm of the width that each side and diagonal of each card implies."""
             flat, aspect = geometry.project(corners, _tilt(values)), geometry.ASPECT * np.exp(values[4])
             sides = np.linalg.norm(flat - np.roll(flat, -1, axis=1), axis=2) / (1, aspect, 1, aspect)
             diagonals = np.linalg.norm(flat[:, :2] - flat[:, 2:], axis=2) / np.hypot(1, aspect)
             return np.asarray(np.log(np.hstack([sides, diagonals]) + 1e-9).ravel())
 
-        def errors(values: Array) -> Array:
+        def residuals(values: Array) -> Array:
             widths = log_widths(values)
             return np.concatenate([widths - widths.mean(), _PRIORS * values])
 
-        # Gauss-Newton by hand: importing SciPy's optimiser takes longer than refereeing ten seconds of play.
+        # Each step is a linear least-squares fit, in which a corner counts for less the further off it is.
         values = np.zeros(5)
         for _ in range(_FIT_STEPS):
-            now = errors(values)
-            slopes = np.column_stack([(errors(values + step) - now) / 1e-4 for step in np.eye(5) * 1e-4])
-            trust = 1 / np.hypot(1, now / _CORNER_NOISE)
-            trust[-5:] = 1
-            values = np.clip(values - np.linalg.lstsq(slopes * trust[:, None], now * trust)[0], -_LIMITS, _LIMITS)
+            now = residuals(values)
+            jacobian = np.column_stack([(residuals(values + step) - now) / 1e-4 for step in np.eye(5) * 1e-4])
+            weights = 1 / np.hypot(1, now / _CORNER_NOISE)
+            weights[-5:] = 1
+            values = np.clip(values - np.linalg.lstsq(jacobian * weights[:, None], now * weights)[0], -_LIMITS, _LIMITS)
         width = np.exp(np.median(log_widths(values)))
         return cls(np.diag([1, 1, width]) @ _tilt(values) @ centered, size_wh)
 
     @cached_property
     def unwarp(self) -> Array:
+        """Returns the homography from the table to pixels."""
         return np.asarray(np.linalg.inv(self.warp))
 
     def to_table(self, pixels: Array) -> Array:
@@ -75,7 +76,7 @@ class Plane:
 
     @property
     def tilt_deg(self) -> float:
-        """How far the camera leans from straight down."""
+        """Returns how far the camera leans from straight down."""
         most, least = self._pixels_per_width(None)
         return float(np.degrees(np.arccos(least / most)))
 

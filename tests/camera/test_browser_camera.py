@@ -70,7 +70,7 @@ def test_time_runs_on_when_the_phones_clock_is_set(phone, jump_s):
 
 def test_a_shrunk_picture_comes_out_at_the_full_size(phone):
     phone.send(0, 0, encode_jpeg(cv2.resize(VIEW, (214, 120))))
-    assert phone.camera.link.shrunk and np.abs(phone.frames[0].rgb().astype(int) - VIEW).mean() < 6
+    assert np.abs(phone.frames[0].rgb().astype(int) - VIEW).mean() < 6
 
 
 def test_one_browser_at_a_time(phone):
@@ -180,7 +180,7 @@ class Turned:
     def show(self, *images):
         for image in images:
             self.t += 1
-            out = self.watch.put_right(Frame.from_rgb(image, self.t)).rgb()
+            out = self.watch.corrected(Frame.from_rgb(image, self.t)).rgb()
         return out
 
 

@@ -171,7 +171,7 @@ def test_a_camera_that_fails_is_noticed_and_reopened(device, monkeypatch, mode, 
 def test_the_cameras_command_lists_what_each_sends(device):
     listed = CliRunner().invoke(app, ["cameras"]).stdout
     assert "320×180" in listed
-    assert listed.splitlines()[1].split()[:2] == ["1", "C920"]
+    assert ["1", "C920"] in [line.split()[:2] for line in listed.splitlines()]
     assert "YUYV" in listed
     device.mode = "unplugged"
     assert CliRunner().invoke(app, ["cameras", "--json"]).stdout.strip() == "[]"

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from referee.live.station import Station
-from referee.server.network_port import FROM_NETWORK
 from referee.server.running import claim_port, running
 from tests.game.builders import table_of
+from tests.guests import stranger_at
 from tests.live.fakes import ObedientReferee
 from tests.short_round.folder import SHORT_ROUND
 
@@ -42,11 +42,7 @@ def host(served, book):
 @pytest.fixture
 def stranger(served, host):
     """On the home network, without the token."""
-    host.post("/join/open")
-    served.app.config["SERVER_NAME"] = "127.0.0.1"
-    client = served.app.test_client()
-    client.environ_base[FROM_NETWORK] = True
-    return client
+    return stranger_at(served)
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from referee.server.formats.export import game_json
 from referee.store.backup import write_backup
 from referee.store.regulars import Regulars
 from referee.store.scorebook import Scorebook
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
-from referee.store.spreadsheets.reading import ImportChoices
 
 NAMES = ("Ann", "ann", "Bob", "BOB", "Cat", "Dan", "Ann & Bob", "Cat & dan", "A very long name of thirty-nine letters")
 

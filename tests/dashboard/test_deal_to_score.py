@@ -86,7 +86,7 @@ def test_a_round_scores_itself_with_no_tap_and_undo_opens_it_again(evening, book
     play(evening, (frame.at(frame.t + ENDING_S) for frame in ending))
     button(page, "Save round").click()
     expect(page.get_by_role("heading", name="Round 2")).to_be_visible()
-    assert {name: hand.center for name, hand in book.sheet(1).hands.items()} == truth["center"]
+    assert {name: each.center for name, each in book.sheet(1).counts.items()} == truth["center"]
 
 
 def test_a_nerts_pile_that_was_never_shown_is_one_question(evening, book, folder, truth, page):

@@ -19,8 +19,8 @@ from referee.rules import seating
 from referee.server.formats.export import game_json
 from referee.store.regulars import Regulars
 from referee.store.scorebook import Scorebook
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
-from referee.store.spreadsheets.reading import ImportChoices
 from tests.game.builders import table_of
 from tests.store.test_spreadsheets import SHEET
 

@@ -28,7 +28,7 @@ def test_the_host_says_whether_a_close_card_was_late(host, book, answer, center)
     t = re.findall(r'value="call_moved"><input type="hidden" name="t" value="([\d.]+)"', page)[answer]
     assert host.post("/api/rounds/1/rulings", data={"kind": "call_moved", "t": t}).status_code == 201
     settled = book.sheet(1)
-    assert settled.hands["South"].center == center and "land too late" not in host.get("/rounds/1").text
+    assert settled.counts["South"].center == center and "land too late" not in host.get("/rounds/1").text
     assert settled.outcome.center["South"].chance > 0.95
 
 

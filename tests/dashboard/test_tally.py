@@ -68,9 +68,9 @@ def test_a_guess_at_the_cards_left_never_scores(host, book):
 
 def test_a_suggested_caller_can_be_turned_down(host, book):
     enter(host, "North", "left", 0)
-    assert book.sheet().hands["North"].called
+    assert book.sheet().counts["North"].called
     host.post("/rounds/1/caller", data={"player": "North", "on": 0})
-    assert (book.sheet().hands["North"].called, book.sheet().hands["North"].left) == (False, 0)
+    assert (book.sheet().counts["North"].called, book.sheet().counts["North"].left) == (False, 0)
 
 
 def test_a_card_that_may_be_late_is_asked_about(host, book):
@@ -80,7 +80,7 @@ def test_a_card_that_may_be_late_is_asked_about(host, book):
     asked = [each for each in host.get("/api/rounds/1/result").json["questions"] if each["about"] == "center"]
     assert [(each["player"], sorted(each["options"])) for each in asked] == [("South", [2, 3])]
     host.post("/api/rounds/1/rulings", json={"kind": "call_moved", "t": 7.01})
-    assert (book.sheet().hands["South"].center, book.sheet().outcome.center_sure) == (3, True)
+    assert (book.sheet().counts["South"].center, book.sheet().outcome.center_sure) == (3, True)
 
 
 def test_a_false_call_with_no_camera_costs_its_penalty_and_keeps_what_was_typed(host, book):
@@ -196,4 +196,4 @@ def test_what_the_camera_did_not_see_is_not_sure_and_a_guest_may_give_their_numb
     assert not any(each["sure"] for each in host.get("/api/rounds/1/result").json["result"].values())
     assert "The camera missed some of the play" in host.get("/tally").text
     assert enter(guest, "South", "center", 13).status_code == 200
-    assert book.sheet().hands["South"].center == 13
+    assert book.sheet().counts["South"].center == 13

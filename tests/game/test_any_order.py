@@ -10,6 +10,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -65,7 +66,7 @@ class Evening(RuleBasedStateMachine):
 
     @property
     def scores(self):
-        return self.sheet.hands, self.sheet.scores, self.sheet.is_complete, self.book.game.totals
+        return self.sheet.counts, self.sheet.scores, self.sheet.is_complete, self.book.game.totals
 
     def do(self, event, true=True):
         before = self.scores
@@ -248,7 +249,7 @@ class Evening(RuleBasedStateMachine):
         assert self.book.game.results.get(self.key) == self.sheet.result
 
 
-TestEvening = Evening.TestCase
+TestEvening = pytest.mark.slow(Evening.TestCase)
 TestEvening.settings = settings(
     max_examples=int(os.environ.get("EXAMPLES", 40)),
     stateful_step_count=25,

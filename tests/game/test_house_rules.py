@@ -9,8 +9,8 @@ from referee.rules.house import HouseRules
 from referee.rules.presets import for_game, preset_of, presets
 from referee.server.formats.export import game_csv
 from referee.store.scorebook import Scorebook
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
-from referee.store.spreadsheets.reading import ImportChoices
 from tests.game.builders import report_of, table_of
 
 EARLY = report_of("AS:N 2S:S 3S:S")  # they land at 1, 2 and 3 s
@@ -48,7 +48,7 @@ def test_a_false_start_costs_the_penalty_and_leaves_its_pile_sound(book):
     for ruling, fouls in ((events.FoulUpheld, 1), (events.FoulDismissed, 0), (events.FoulUpheld, 1)):
         book.record(1, ruling(play=1), "Host")
         sheet = book.sheet()
-        assert (sheet.hands["North"].fouls, sheet.has_fouls_to_check) == (fouls, False)
+        assert (sheet.counts["North"].fouls, sheet.has_fouls_to_check) == (fouls, False)
         assert sheet.estimate == {"North": 1, "South": 2}
 
 

@@ -24,7 +24,7 @@ def watch(book):
 
 
 def center(book):
-    return tuple(hand.center for hand in book.sheet(1).hands.values())
+    return tuple(each.center for each in book.sheet(1).counts.values())
 
 
 def rule(book, event):
@@ -187,7 +187,7 @@ def test_the_king_bonus_goes_to_whoever_finished_the_pile(book, watch):
 def test_with_photos_alone_the_king_is_the_bottom_card_of_thirteen(book, watch):
     watch(RoundReport(), king_bonus=5)
     rule(book, photo_of("a.jpg", "N" * 12 + "S", "NNN"))
-    assert [hand.kings for hand in book.sheet().hands.values()] == [0, 1]
+    assert [each.kings for each in book.sheet().counts.values()] == [0, 1]
 
 
 def test_the_camera_has_no_say_once_a_round_is_accepted(book, watch):

@@ -64,7 +64,7 @@ class Round:
 
     @property
     def tally(self):
-        return tuple(hand.center for hand in self.sheet.hands.values()), self.sheet.outcome.center_sure
+        return tuple(each.center for each in self.sheet.counts.values()), self.sheet.outcome.center_sure
 
     @property
     def spreads(self):

@@ -15,8 +15,8 @@ from urllib.request import Request, urlopen
 import pytest
 
 from referee.capture.camera import devices
-from referee.commands import main, serve, staying, systems
-from referee.commands.staying import IDLE_S, Wakefulness
+from referee.commands import main, serve, systems, waiting
+from referee.commands.waiting import IDLE_S, Wakefulness
 from referee.game.events import CountsEntered
 from referee.resources import bundled
 from referee.server.running import claim_port, running
@@ -40,7 +40,7 @@ def test_with_no_words_it_starts_game_night(run_main, monkeypatch, tmp_path):
     monkeypatch.setattr("referee.store.folder.default_folder", lambda: tmp_path)
     monkeypatch.setattr("referee.server.running.USUAL_PORT", 0)
     monkeypatch.setattr(devices, "ask_permission", lambda: None)
-    monkeypatch.setattr(staying, "stay_until_stopped", lambda book, url, open_browser: started.append(open_browser))
+    monkeypatch.setattr(waiting, "stay_until_stopped", lambda book, url, open_browser: started.append(open_browser))
     assert (run_main(), started) == (0, [True])
     assert (tmp_path / "games.sqlite").exists()
 
@@ -145,7 +145,7 @@ def test_the_laptop_stays_awake_only_while_a_game_is_on(book, monkeypatch):
         yield
         awake.pop()
 
-    monkeypatch.setattr(staying, "keep", SimpleNamespace(presenting=presenting))
+    monkeypatch.setattr(waiting, "keep", SimpleNamespace(presenting=presenting))
     wakefulness = Wakefulness(book)
 
     def awake_at(now):

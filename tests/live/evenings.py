@@ -71,5 +71,9 @@ def between(frames, start_s, end_s):
 
 def assert_not_watched(sheet):
     assert sheet.plays
-    assert not sheet.watched_throughout
+    assert not was_watched_throughout(sheet)
     assert not sheet.outcome.center_sure
+
+
+def was_watched_throughout(sheet):
+    return sheet.log.report.phase == "counting" and not sheet.log.report.blind

@@ -12,14 +12,14 @@ from referee.live.freeze import FreezeWatch
 from referee.live.notices import FROZEN
 from tests.capture.media import picture, write_video
 from tests.capture.waiting import wait_until
-from tests.live.evenings import OPENING_S, assert_not_watched, between
+from tests.live.evenings import OPENING_S, assert_not_watched, between, was_watched_throughout
 
 
 def test_a_round_with_no_break_counts_as_watched(start_evening, opening_frames):
     evening = start_evening()
     evening.show(opening_frames)
     sheet = evening.call()
-    assert sheet.plays and sheet.watched_throughout
+    assert sheet.plays and was_watched_throughout(sheet)
 
 
 def test_a_camera_that_stays_dead_leaves_the_round_unwatched(start_evening, opening_frames):

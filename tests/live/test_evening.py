@@ -114,5 +114,5 @@ def test_two_rounds_in_a_browser_and_the_first_is_finished_from_a_phone(book, fi
         expect(table.locator(".running b").first).to_have_text("1")
         expect(phone.get_by_text("Your total")).to_be_visible()
         phone.get_by_text("I called").click()
-        wait_until(lambda: book.sheet(1).hands["North"].called)
+        wait_until(lambda: book.sheet(1).counts["North"].called)
         assert not book.sheet(2).said.callers

@@ -62,7 +62,5 @@ def test_game_night_follows_them_in_a_browser(folder, truth, book, chromium):
     for number, want in enumerate(truth, 1):
         sheet = book.sheet(number)
         fouls = [play.card for play in sheet.plays if play.is_foul]
-        counted = {name: hand.center for name, hand in sheet.hands.items()} if sheet.outcome.backs else None
+        counted = {name: each.center for name, each in sheet.counts.items()} if sheet.outcome.backs else None
         assert_as_it_was(want, fouls, counted, sheet.outcome.center_sure)
-    if not (book.sheet(1).outcome.center_sure and book.sheet(3).outcome.center_sure):
-        pytest.xfail("live, a short spread may be kept twice, which leaves a right count in doubt")

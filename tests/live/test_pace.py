@@ -10,7 +10,7 @@ from referee.live.disk_buffer import DiskBuffer
 from referee.live.status import Rate
 from referee.pipeline import Pipeline
 from tests.capture.media import nearly_full, number_of, numbered_frames
-from tests.live.evenings import assert_not_watched, between, refereed_at_leisure
+from tests.live.evenings import assert_not_watched, between, refereed_at_leisure, was_watched_throughout
 
 
 def test_the_refereed_rate_counts_only_the_frames_that_are_looked_at(start_evening, opening_frames, monkeypatch):
@@ -47,7 +47,7 @@ def test_a_busy_computer_reaches_the_same_plays_later(
     assert notices.BEHIND.format(5) in evening.host.get("/").text
     processor.set()
     sheet = evening.call()
-    assert sheet.watched_throughout
+    assert was_watched_throughout(sheet)
     assert plays_of(sheet.plays) == plays_of(refereed_at_leisure(demo_table, opening_frames).plays)
     assert evening.station.status().behind_s == 0 and "behind the table" not in evening.host.get("/").text
 
@@ -58,7 +58,7 @@ def test_a_call_and_the_next_round_wait_their_turn_but_the_pages_do_not(start_ev
     evening.send(between(opening_frames, 0, 5))
     evening.host.post("/rounds/1/call")
     evening.send(between(opening_frames, 5, 5.5))
-    assert book.sheet().phase == "counting" and not book.sheet().watched_throughout
+    assert book.sheet().phase == "counting" and not was_watched_throughout(book.sheet())
     assert evening.host.post("/api/rounds", json={"center": {"North": 1}}).status_code == 201
     evening.send(between(opening_frames, 5.5, 6))
     with pytest.MonkeyPatch.context() as patch:

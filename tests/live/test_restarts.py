@@ -13,7 +13,7 @@ from referee.lab.simulator.settings import CameraSettings, Mishaps, RoundSetting
 from referee.pipeline import Pipeline
 from referee.store.table_file import load_table
 from tests.capture.waiting import wait_until
-from tests.live.evenings import OPENING_S, between, refereed_at_leisure
+from tests.live.evenings import OPENING_S, between, refereed_at_leisure, was_watched_throughout
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_a_round_carries_on_after_a_restart_with_its_plays_and_their_ids(start_e
     evening.show(between(opening_frames, OPENING_S / 2, OPENING_S))
     sheet = evening.call()
     assert seen(sheet)[1][: len(early[1])] == early[1] and len(sheet.plays) > len(early[1])
-    assert not sheet.watched_throughout
+    assert not was_watched_throughout(sheet)
 
 
 def test_a_referee_that_was_behind_when_it_stopped_finishes_from_the_recording(

@@ -140,7 +140,7 @@ def test_the_referee_is_told_that_frames_will_not_wait(rig, phone):
     assert rig.referees[0].in_real_time
 
 
-def test_the_next_round_keeps_the_referee_and_has_a_clock_and_a_reel_of_its_own(rig, tmp_path):
+def test_the_next_round_keeps_the_referee_and_has_a_clock_and_a_video_of_its_own(rig, tmp_path):
     referee = rig.watch(write_video(tmp_path / "long.mp4", shots(range(900))))
     wait_until(lambda: referee.seen[-1][1] > 170)
     rig.station.begin_round("next", TABLE)

@@ -13,9 +13,9 @@ from referee.server.formats.export import game_json
 from referee.store.regulars import Regulars
 from referee.store.scorebook import Scorebook
 from referee.store.spreadsheets.adding import take_back
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
 from referee.store.spreadsheets.past import day_of
-from referee.store.spreadsheets.reading import ImportChoices
 from tests.release.test_release import as_much_as, opened
 
 HERE = Path(__file__).parent / "cc9eb5d"
@@ -59,8 +59,8 @@ def test_it_knows_its_own_sheet_export_and_backup_again(folder, tmp_path):
         first, second = (day_of(game.created) for game in book.games()[:-3:-1])  # as this time zone has them
         (tmp_path / "old.csv").write_text(f"Date,Ann,José\n{first},12,-6\n,21,30\n{second},5,9\n", "utf-8")
         for path in (tmp_path / "old.csv", HERE / "export.csv", HERE / "backup.zip"):
-            found = import_file(book, path, reading := ImportChoices(), add=True)
-            assert (found.rounds > 0, found.new_rounds, found.corrected, reading.question) == (True, 0, 0, None)
+            found = import_file(book, path, choices := ImportChoices(), add=True)
+            assert (found.rounds > 0, found.new_rounds, found.corrected, choices.question) == (True, 0, 0, None)
 
 
 def test_its_export_comes_into_another_folder(book):

@@ -1,9 +1,9 @@
 import pytest
 
 from referee.capture.recording.library import VideoLibrary
-from referee.server.network_port import FROM_NETWORK
 from referee.server.running import claim_port, running
 from tests.capture.media import numbered_frames, record
+from tests.guests import stranger_at
 from tests.review.disputed import play_the_round
 
 
@@ -28,12 +28,9 @@ def client(served):
 
 
 @pytest.fixture
-def guest(served, client):
+def guest(served):
     """A phone or a TV that has come in by the guests' code."""
-    client.post("/join/open")
-    served.app.config["SERVER_NAME"] = "127.0.0.1"
-    guest = served.app.test_client()
-    guest.environ_base[FROM_NETWORK] = True
+    guest = stranger_at(served)
     guest.get(f"/?token={served.night.guest_port.token}")
     return guest
 

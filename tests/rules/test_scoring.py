@@ -23,8 +23,8 @@ def test_unknown_cards_left_are_not_zero():
 def test_the_arithmetic_names_every_term():
     assert arithmetic(PlayerCounts(17, 4), HouseRules()) == "17 in the center, 4 left = 9"
     rules = HouseRules(center_points=2, left_penalty=1, king_bonus=3, foul_penalty=5, false_call_penalty=20)
-    hand = PlayerCounts(10, 4, kings=2, fouls=1, false_calls=1)
-    assert arithmetic(hand, rules) == "10 in the center, 4 left, 2 finished piles +6, foul −5, false call −20 = −3"
+    each = PlayerCounts(10, 4, kings=2, fouls=1, false_calls=1)
+    assert arithmetic(each, rules) == "10 in the center, 4 left, 2 finished piles +6, foul −5, false call −20 = −3"
 
 
 @pytest.mark.parametrize(

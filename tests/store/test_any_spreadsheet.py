@@ -6,9 +6,9 @@ from random import Random
 import pytest
 
 from referee.rules.games import GAMES
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
 from referee.store.spreadsheets.past import totals_of
-from referee.store.spreadsheets.reading import ImportChoices
 from tests.store.test_spreadsheets import workbook
 
 NAMES = ("Ann", "Bob", "Mom", "Dad", "June", "Max", "Zoë", "Grandpa Joe", "Cat", "José")
@@ -123,8 +123,8 @@ def made_up(layout, seed):
 
 def questions_on_the_way(book, path, truth, answers):
     """Returns the fewest questions whose answers lead to the truth, or None if no answers do."""
-    found = import_file(book, path, reading := ImportChoices(answers), add=False)
-    if not (question := reading.question):
+    found = import_file(book, path, choices := ImportChoices(answers), add=False)
+    if not (question := choices.question):
         return 0 if [(e.game.day, [played.scores for played in e.game.rounds]) for e in found.games] == truth else None
     answered = (questions_on_the_way(book, path, truth, answers | {question.key: each}) for each in question.options)
     return next((1 + count for count in answered if count is not None), None)

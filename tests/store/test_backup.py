@@ -19,8 +19,8 @@ from referee.store import folder
 from referee.store.backup import write_backup
 from referee.store.log import WriteFailed
 from referee.store.scorebook import Scorebook
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
-from referee.store.spreadsheets.reading import ImportChoices
 from tests.game.builders import table_of
 from tests.store.test_importing_again import play
 
@@ -74,9 +74,9 @@ def test_a_backup_that_was_unpacked_restores(played, other, tmp_path, form):
         archive.writestr("__MACOSX/nerts-backup/._games.sqlite", b"Finder's notes")
     paths = {"zipped again": again, "folder": unpacked, "database": unpacked / "games.sqlite"}
     path = paths.get(form) or shutil.copy(unpacked / "games.sqlite", tmp_path / "upload")
-    assert import_file(other, path, reading := ImportChoices(), add=True).new_rounds == 1
+    assert import_file(other, path, choices := ImportChoices(), add=True).new_rounds == 1
     assert other.game == played.game
-    assert len(list(other.folder.backs.glob("*"))) == (form in paths) == (not reading.notes)
+    assert len(list(other.folder.backs.glob("*"))) == (form in paths) == (not choices.notes)
 
 
 def test_a_newer_backup_brings_a_game_up_to_date_and_an_older_one_changes_nothing(played, other, bring_in):

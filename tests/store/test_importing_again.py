@@ -81,7 +81,7 @@ def test_a_corrected_final_score_changes_the_winner(book, bring_in):
 def test_a_corrected_game_without_a_date_is_asked_about(book, bring_in):
     bring_in("Ann,Bob\n104,77\n62,101\n")
     sheet = "Ann,Bob\n104,78\n62,101\n"
-    bring_in(sheet, **{bring_in(sheet, asks=True).reading.question.key: "corrects"})
+    bring_in(sheet, **{bring_in(sheet, asks=True).choices.question.key: "corrects"})
     assert [totals["Bob"] for totals, _ in games(book)] == [78, 101]
 
 
@@ -89,7 +89,7 @@ def test_a_corrected_game_without_a_date_is_asked_about(book, bring_in):
 def test_a_row_that_is_wholly_changed_is_asked_about(book, bring_in, answer, rounds):
     bring_in("Date,Ann,Bob\n2024-03-02,10,5\n,3,4\n")
     sheet = "Date,Ann,Bob\n2024-03-02,10,5\n,4,3\n"
-    bring_in(sheet, **{bring_in(sheet, asks=True).reading.question.key: answer})
+    bring_in(sheet, **{bring_in(sheet, asks=True).choices.question.key: answer})
     assert [len(game.rounds) for game in book.games() if game.rounds] == rounds
 
 

@@ -123,7 +123,7 @@ def test_a_sheet_imports_alike_however_it_is_kept(book, bring_in, form):
 
 def test_the_shared_sheet(book, shared, bring_in):
     found = bring_in((shared / "cases" / "old-scores.csv").read_bytes())
-    assert (records(book), len(found.games), list(found.reading.ignored)) == (RECORDS, 3, ["Late night"])
+    assert (records(book), len(found.games), list(found.choices.ignored)) == (RECORDS, 3, ["Late night"])
 
 
 def years_of_nights():
@@ -146,7 +146,7 @@ def test_a_long_sheet_loses_no_round_to_a_slip_or_a_coincidence(book, bring_in):
     found = bring_in(sheet)
     columns = {name: [row[at] for row in rows if row[at] != ""] for at, name in enumerate(("Ann", "Max", "Cat"), 1)}
     assert records(book) == {name: (len(scores), sum(scores)) for name, scores in columns.items()}
-    assert re.findall("“(.*?)”", *found.reading.notes) == ["3/13/20021", "5/32/2021"]
+    assert re.findall("“(.*?)”", *found.choices.notes) == ["3/13/20021", "5/32/2021"]
     assert (len(found.games), bring_in(sheet).new_rounds) == (98, 0)
 
 
@@ -271,7 +271,7 @@ QUESTIONS = {
 @pytest.mark.parametrize("case", QUESTIONS)
 def test_what_can_be_read_in_two_ways_is_asked_and_nothing_is_added_until_it_is_answered(book, bring_in, case):
     sheet, key, answer, right = QUESTIONS[case]
-    question = bring_in(sheet, asks=True).reading.question
+    question = bring_in(sheet, asks=True).choices.question
     assert (question.key, answer in question.options, records(book)) == (key, True, {})
     bring_in(sheet, **{key: answer})
     assert games(book) == right
@@ -288,7 +288,7 @@ def test_what_can_be_read_in_two_ways_is_asked_and_nothing_is_added_until_it_is_
 )
 def test_unclear_dates_are_read_as_they_are_answered(bring_in, dates, key, answer, nights):
     sheet = "Date,Ann,Bob\n" + "".join(f"{day},1,2\n" for day in dates)
-    assert answer == "ymd" or bring_in(sheet, asks=True).reading.question.key == key
+    assert answer == "ymd" or bring_in(sheet, asks=True).choices.question.key == key
     assert [each.game.day for each in bring_in(sheet, **{key: answer}).games] == nights
 
 
@@ -306,7 +306,7 @@ def test_a_name_keeps_its_accents(book, bring_in, name, encoding):
 
 
 def test_a_name_that_comes_out_as_no_word_is_asked_about(bring_in):
-    question = bring_in(SHEET.replace("Ann", "Begoña").encode("mac-roman"), asks=True).reading.question
+    question = bring_in(SHEET.replace("Ann", "Begoña").encode("mac-roman"), asks=True).choices.question
     assert question.options["mac-roman"].startswith("Begoña")
 
 

@@ -11,8 +11,7 @@ from referee.rules.games import GAMES
 from referee.rules.presets import presets
 from referee.rules.table import Player, Table
 from referee.store.scorebook import Scorebook
-from referee.store.table_file import format_table, load_table
-from referee.store.text import decode_text
+from referee.store.table_file import decode_text, format_table, load_table
 
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252")
 PLAIN = '[rules]\ncaller_bonus = 10\n\n[[players]]\nname = "Zoë"\nseat = [0.5, 0]\nback = "backs/noël.jpg"\n'

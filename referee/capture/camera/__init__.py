@@ -1,1 +1,1 @@
-"""Webcams, streams and files that stand in for them, kept running by a watchdog."""
+"""Reads webcams, network streams, browsers and files that stand in for a camera, and reopens one that stops."""

@@ -4,7 +4,6 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Literal, TypeAlias
 
@@ -26,7 +25,7 @@ MAX_PICTURES_A_SECOND = 60  # twice a camera's rate, so that a backlog can catch
 Codec: TypeAlias = Literal["h264", "vp8", "jpeg"]
 Bottleneck: TypeAlias = Literal["none", "link", "device"]
 
-_WINDOW_S = 3.0  # over which the rate, the bandwidth and the delay are taken
+_WINDOW_S = 3.0  # over which the rate and the delay are taken
 _MOST_DRIFT_S = 1.0  # when no picture of a whole window is fresher than this, the sender's clock has slipped
 _SLOW_FPS = 12
 _BT709, _UNSPECIFIED = 1, 2  # FFmpeg's AVColorSpace
@@ -50,7 +49,7 @@ class BrokenStream(RefereeError):
 
 
 class Batch(BaseModel):
-    """Holds what the sender says of the pictures in one request, which lie end to end in its body."""
+    """Describes the pictures in one request, which lie end to end in its body."""
 
     sender: Annotated[str, Field(min_length=1, max_length=40)]  # new at each load of the page
     t: Annotated[  # when each was taken, in seconds on the sender's clock
@@ -67,17 +66,11 @@ class Batch(BaseModel):
     take_over: bool = False  # the page is newly opened, or someone tapped its button
 
 
-@dataclass(frozen=True)
-class Link:
-    """Describes how well the browser's pictures are arriving."""
-
-    pictures_a_second: float
-    megabits_a_second: float
-    shrunk: bool  # the sender has made its pictures smaller to get them through
-
-
 class SenderClock:
-    """Puts a sender's times on ours, by its quickest picture, so that Wi-Fi's delays never move a play."""
+    """Finds the offset from a sender's clock to this machine's.
+
+    It goes by the picture that arrived quickest, so that Wi-Fi's delays never move a play.
+    """
 
     def __init__(self) -> None:
         self.offset_s = float("inf")  # to add to the sender's times
@@ -95,7 +88,7 @@ class SenderClock:
 
 
 class BrowserCamera:
-    """Takes whole pictures from the server's threads, so it never waits for a sender."""
+    """Decodes the pictures that a browser posts, on the server's threads, and delivers them as frames."""
 
     label = "A phone or browser"
 
@@ -112,14 +105,14 @@ class BrowserCamera:
         self._sender: str | None = None
         self._clock = SenderClock()
         self._turning = turning or TurnWatch()
-        self._arrivals: deque[tuple[float, int]] = deque(maxlen=int(MAX_PICTURES_A_SECOND * _WINDOW_S))  # when, bytes
+        self._arrivals: deque[float] = deque(maxlen=int(MAX_PICTURES_A_SECOND * _WINDOW_S))  # when each picture came
         self._live_since = self._heard_at = self._last_t = float("-inf")
-        self._shrunk = False
         self._bottleneck: Bottleneck = "none"
         self._decoder: _Decoder | None = None
 
     @property
     def state(self) -> FeedState:
+        """Returns whether a browser has yet to send, is sending, or has stopped."""
         if self._sender is None:
             return "opening"
         return "live" if self._now() - self._heard_at < SILENT_S else "lost"
@@ -133,25 +126,18 @@ class BrowserCamera:
             return "The camera's phone or browser has stopped sending. Wake it, and keep its page in front"
         if self._turning.askew:
             return "The camera has been turned, so the seats are wrong. Turn it back, or find the seats again."
-        if self._now() - self._live_since > _WINDOW_S and self.link.pictures_a_second < _SLOW_FPS:
+        if self._now() - self._live_since > _WINDOW_S and self._recent(self._now()) < _SLOW_FPS * _WINDOW_S:
             return f"Few pictures are arriving, so quick plays may be missed. {_REMEDIES[self._bottleneck]}"
         return None
 
-    @property
-    def link(self) -> Link:
-        """Returns the feed's rates over the last few seconds."""
-        since = self._now() - _WINDOW_S
-        sizes = [size for arrived, size in self._arrivals.copy() if arrived > since]
-        return Link(len(sizes) / _WINDOW_S, 8e-6 * sum(sizes) / _WINDOW_S, self._shrunk)
-
     def receive(self, body: bytes, batch: Batch) -> None:
-        """Delivers the batch's pictures, but for any that a later one has overtaken."""
+        """Delivers the batch's pictures, less any that a later one has overtaken."""
         arrived = self._now()
         if len(batch.cut) != len(batch.t) - 1:
             raise RefereeError("each picture needs one time")
         pictures = [body[start:end] for start, end in pairwise([0, *batch.cut, len(body)])]
         with self._lock:
-            self._admit(batch, pictures, arrived)
+            self._admit(batch, arrived)
             decoder = self._decoder_for(batch)
             clock = self._clock if batch.sender == self._sender else SenderClock()
             clock.note(batch.t[-1], arrived)
@@ -174,16 +160,21 @@ class BrowserCamera:
     def close(self) -> None:
         self.closed = True
 
-    def _admit(self, batch: Batch, pictures: list[bytes], arrived: float) -> None:
+    def _admit(self, batch: Batch, arrived: float) -> None:
+        """Refuses a batch from a second browser, or one that comes too fast."""
         # Even when the camera is silent: the page that it displaced may be looking at the room.
         if self._sender not in (None, batch.sender) and not batch.take_over:
             raise OtherSender("another phone or browser is the camera")
-        recent = sum(at > arrived - _WINDOW_S for at, _ in self._arrivals)
-        if recent + len(pictures) > MAX_PICTURES_A_SECOND * _WINDOW_S:
+        if self._recent(arrived) + len(batch.t) > MAX_PICTURES_A_SECOND * _WINDOW_S:
             raise TooFast(f"at most {MAX_PICTURES_A_SECOND} pictures a second are taken")
-        self._arrivals.extend((arrived, len(picture)) for picture in pictures)
+        self._arrivals.extend([arrived] * len(batch.t))
+
+    def _recent(self, now: float) -> int:
+        """Returns how many pictures have arrived in the last few seconds."""
+        return sum(arrived > now - _WINDOW_S for arrived in self._arrivals.copy())
 
     def _decoder_for(self, batch: Batch) -> "_Decoder":
+        """Returns the decoder that has followed this stream, or a new one if the batch begins a stream."""
         if batch.first == 0 or batch.codec == "jpeg":
             return _Decoder(batch.codec)
         decoder = self._decoder
@@ -192,9 +183,10 @@ class BrowserCamera:
         return decoder
 
     def _pass_on(self, decoded: av.VideoFrame, t: float, batch: Batch, arrived: float) -> None:
+        """Delivers one picture at full size and in its true colours. Both times are on this machine's clock."""
         if arrived - self._heard_at >= SILENT_S:
             self._live_since = arrived
-        self._heard_at, self._shrunk = max(arrived, self._heard_at), decoded.width < batch.width
+        self._heard_at = max(arrived, self._heard_at)
         self.format, self._bottleneck = batch.codec.upper(), batch.bottleneck
         if t > self._last_t:
             self._last_t = t
@@ -202,8 +194,8 @@ class BrowserCamera:
                 decoded.colorspace = _BT709 if batch.bt709 else _UNSPECIFIED
                 decoded.color_range = ColorRange.JPEG if batch.full_range else ColorRange.MPEG
             if (decoded.width, decoded.height) != (batch.width, batch.height):
-                decoded = decoded.reformat(batch.width, batch.height)  # or the referee would start looking afresh
-            self._deliver(self._turning.put_right(to_frame(decoded, t)))
+                decoded = decoded.reformat(batch.width, batch.height)  # a new size would restart the watcher
+            self._deliver(self._turning.corrected(to_frame(decoded, t)))
 
 
 class _Decoder:

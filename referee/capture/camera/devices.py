@@ -53,7 +53,7 @@ class WebcamOpener:
         if index is None:
             index = _index_of(label)
         if index is None:
-            raise CameraTrouble(f"{label} is not plugged in: plug it in again, or choose another camera in set-up")
+            raise CameraTrouble(f"{label} is not plugged in: plug it in, or choose another in Settings, under Camera")
         return Webcam(index, label=label)
 
 
@@ -89,10 +89,8 @@ def _index_of(name: str) -> int | None:
 def _listed() -> list[Any]:
     try:
         from cv2_enumerate_cameras import enumerate_cameras
-    except (
-        ModuleNotFoundError
-    ):  # its wheel for Windows on Arm lacks the native part; numbers and the browser still work
-        return []
+    except ModuleNotFoundError:
+        return []  # its wheel for Windows on Arm lacks the native part; numbers and the browser still work
     return sorted(enumerate_cameras(BACK_ENDS.get(sys.platform, cv2.CAP_ANY)), key=lambda camera: camera.index)
 
 

@@ -26,7 +26,7 @@ class CameraInfo:
 
 
 def list_cameras(skip: Collection[str | int | None] = ()) -> list[CameraInfo]:
-    """Opens each in turn, since two at once can be more than one USB bus carries. `skip` holds specs or numbers."""
+    """Returns each webcam whose spec or number is not in `skip`. They are opened in turn, to spare the USB bus."""
     found = []
     for name, index in devices.plugged_in().items():
         spec = devices.PREFIX + name

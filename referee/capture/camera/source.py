@@ -17,7 +17,7 @@ class Source(Protocol):
     can_freeze: bool  # whether the very same picture twice means a fault; a video codec repeats a still table
 
     def read(self) -> Frame:
-        """Waits for the next picture, timed by `time.monotonic`. Raises `CameraTrouble`."""
+        """Returns the next frame, timed by `time.monotonic`, or raises `CameraTrouble`."""
 
     def hold_settings(self, hold: bool) -> None:
         """Locks or frees focus and exposure, where that is possible."""

@@ -14,11 +14,11 @@ from referee.arrays import Array
 from referee.capture.frames import Frame
 
 _MINIATURE_PX = 480
-_LOOK_EVERY_S = 1.0
+_CHECK_EVERY_S = 1.0
 _FEWEST_MATCHES = 25  # unrelated views of tables agree on up to about ten
 _CLEARLY_BEST = 0.8  # Lowe's ratio
 _AMPLE_MATCHES = 100  # with fewer, the table has changed enough to be remembered anew
-_FORGET_AFTER_LOOKS = 60  # by then the phone is not on its way back: it shows another view
+_FORGET_AFTER_CHECKS = 60  # by then the phone is not on its way back: it shows another view
 _ASKEW_DEG = 20  # half of the angle between neighbors at a table of nine
 
 
@@ -35,7 +35,7 @@ class TurnWatch:
         self._upside_down, self._on_half_turn = upside_down, on_half_turn
         self._known: _Features | None = None
         self._known_deg = self._now_deg = 180.0 * upside_down
-        self._looked_at, self._unmatched = -math.inf, 0
+        self._checked_at, self._unmatched = -math.inf, 0
 
     @property
     def askew(self) -> bool:
@@ -47,21 +47,21 @@ class TurnWatch:
         self.anchored, self._known = True, None
         self._known_deg = self._now_deg = 180.0 * self._upside_down
 
-    def put_right(self, frame: Frame) -> Frame:
+    def corrected(self, frame: Frame) -> Frame:
         """Returns the frame, given a half turn if it needs one."""
-        if self.anchored and frame.t - self._looked_at >= _LOOK_EVERY_S:
-            self._looked_at = frame.t
-            self._look(frame.gray(_MINIATURE_PX))
+        if self.anchored and frame.t - self._checked_at >= _CHECK_EVERY_S:
+            self._checked_at = frame.t
+            self._measure_turn(frame.gray(_MINIATURE_PX))
         return Frame.from_rgb(cv2.flip(frame.rgb(), -1), frame.t) if self._upside_down else frame
 
-    def _look(self, view: Array) -> None:
+    def _measure_turn(self, view: Array) -> None:
         seen = _Features(*cv2.ORB.create(fastThreshold=10).detectAndCompute(view.astype(np.uint8), None))
         if len(seen.points) < _FEWEST_MATCHES:
             return
         turn_deg, matches = _turn(self._known, seen) if self._known else (0.0, 0)
         if matches >= _FEWEST_MATCHES:
             self._now_deg, self._unmatched = self._known_deg + turn_deg, 0
-        elif self._known and self._unmatched < _FORGET_AFTER_LOOKS:
+        elif self._known and self._unmatched < _FORGET_AFTER_CHECKS:
             self._unmatched += 1
             return
         if matches < _AMPLE_MATCHES:

@@ -46,9 +46,11 @@ class WatchedCamera:
         self._watchdog.start()
 
     def hold_settings(self, hold: bool) -> None:
+        """Asks for the focus and exposure to be locked or freed after the next frame."""
         self._hold = hold
 
     def close(self) -> None:
+        """Stops reading, and waits until the camera is free."""
         self._closed.set()
         self._watchdog.join()
 
@@ -92,7 +94,8 @@ class WatchedCamera:
             self._lose(f"{self.label} failed")
 
     def _pass_on(self, frame: Frame, can_freeze: bool, opened: float) -> None:
-        if not can_freeze or self._previous is None or not _same_picture(frame, self._previous):
+        """Delivers a frame unless it is a stale repeat, and raises `CameraTrouble` if the camera has frozen."""
+        if not can_freeze or self._previous is None or not same_picture(frame, self._previous):
             self._previous = frame
             self.state, self.trouble = "live", None
         if frame.t - self._previous.t <= _REPEATS_PASS_S:
@@ -104,6 +107,6 @@ class WatchedCamera:
         self.state, self.trouble = "lost", trouble
 
 
-def _same_picture(one: Frame, other: Frame) -> bool:
+def same_picture(one: Frame, other: Frame) -> bool:
     """Returns whether two frames are identical, which a working sensor's noise rules out."""
     return np.array_equal(one.gray(240), other.gray(240))

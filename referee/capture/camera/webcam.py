@@ -1,4 +1,4 @@
-"""Reads a webcam through OpenCV, handling the quirks of its cap_v4l, cap_dshow and cap_avfoundation_mac."""
+"""Reads a webcam through OpenCV, allowing for the quirks of its back ends on Linux, Windows and macOS."""
 
 import sys
 import time
@@ -73,9 +73,11 @@ class Webcam:
         return Frame.from_rgb(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB, dst=picture), t)
 
     def hold_settings(self, hold: bool) -> None:
+        """Locks or frees the focus and exposure."""
         self._lock.hold(hold)
 
     def close(self) -> None:
+        """Frees the settings, and then the camera."""
         self._lock.hold(False)  # the camera would keep the settings for the next program
         self._capture.release()
 
@@ -93,7 +95,7 @@ def _requests(platform: str) -> list[tuple[int, float]]:
 
 
 def open_capture(index: int, platform: str) -> cv2.VideoCapture:
-    """Opens a webcam by its number, with the OpenCV back end that suits the platform."""
+    """Returns the webcam of this number, opened with the OpenCV back end that suits the platform."""
     return cv2.VideoCapture(index, BACK_ENDS.get(platform, cv2.CAP_ANY))
 
 

@@ -48,6 +48,7 @@ class Clip:
 
     @property
     def size_wh(self) -> Size:
+        """Returns the size of the clip's pictures."""
         return self._entries[0].size_wh
 
     def write(self, target: IO[bytes]) -> None:

@@ -24,7 +24,7 @@ from referee.capture.recording.stills import CLEARS_WITHIN_S, clearest_close_up,
 from referee.capture.sound import Sound
 from referee.errors import RefereeError
 
-DISK_FULL = "The disk is full, so recording has stopped. The game and its scores go on."
+DISK_FULL = "The disk is full, so no more video is kept. The game and its scores go on."
 
 _REMEMBERED_PICTURES = 64
 
@@ -65,6 +65,7 @@ class VideoLibrary:
                 raise RefereeError(f"The change holds for now, but can't be saved ({error.strerror}).") from None
 
     def used_bytes(self) -> int:
+        """Returns how much of the disk the video takes."""
         with self._lock:
             return self._count_used()
 
@@ -90,6 +91,7 @@ class VideoLibrary:
         return self._recorders[key]
 
     def stop_recording(self, key: str) -> None:
+        """Writes out and stops a round's recorder, if it has one."""
         if recorder := self._recorders.get(key):
             recorder.close()
             self._recorders.pop(key, None)
@@ -115,6 +117,7 @@ class VideoLibrary:
                 self.video_of(key).keep(start, end)
 
     def delete(self, key: str) -> None:
+        """Deletes a round's video, its sound, and any of its pictures that are held in memory."""
         self.stop_recording(key)
         with self._lock:
             shutil.rmtree(self.video_of(key).folder, ignore_errors=True)
@@ -123,6 +126,7 @@ class VideoLibrary:
         self._recorded_thumbnail.cache_clear()
 
     def clip(self, key: str, start: float, end: float, *, from_keyframe: bool = False) -> Clip:
+        """Returns the stretch of a round's video between two times."""
         return Clip(self.video_of(key, until=end), start, end, from_keyframe=from_keyframe)
 
     def still(self, key: str, t: float, place: tuple[float, float] | None = None) -> bytes | None:

@@ -50,6 +50,7 @@ class Recorder:
             done.wait(timeout)
 
     def close(self) -> None:
+        """Writes out the frames that wait, and stops."""
         if self._thread.is_alive():
             self._inbox.put(None)
             self._thread.join()
@@ -70,7 +71,7 @@ class Recorder:
             except Exception as error:  # the game goes on without its video
                 if self.failure is None:
                     _LOG.exception("Recording failed")
-                self._segment, self.failure = None, f"Recording failed ({error})."
+                self._segment, self.failure = None, f"No video is being kept ({error}). The game goes on."
             if item is None:
                 return
             if isinstance(item, threading.Event):
@@ -115,6 +116,7 @@ class _Segment:
         return self.last + ((self.last - self.start) / (self.count - 1) if self.count > 1 else 1 / 30)
 
     def takes(self, frame: Frame) -> bool:
+        """Returns whether a frame can go in this segment, and need not begin another."""
         in_time = frame.t - self.start < SEGMENT_S - 0.001 and frame.t - self.last < GAP_S
         return in_time and frame.size_wh == self._source_size
 

@@ -38,6 +38,7 @@ class Segment:
     end: float
 
     def overlaps(self, start: float, end: float) -> bool:
+        """Returns whether the segment covers any of a span."""
         return self.start <= end and self.end > start
 
 
@@ -82,6 +83,7 @@ class RoundVideo:
         self._write(f"{_name(start, end)}.mp4", video)
 
     def sound_files(self) -> list[Segment]:
+        """Returns the files of the call's sound, of which there is at most one."""
         return [Segment(path, *span) for path, span in self._listed(_SOUND_NAME)]
 
     def sound(self) -> Sound | None:

@@ -22,6 +22,7 @@ class VideoSettings(BaseModel):
 
     @property
     def budget_bytes(self) -> int:
+        """Returns the disk budget in bytes."""
         return round(self.budget_gb * 1e9)
 
 

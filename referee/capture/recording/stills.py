@@ -24,7 +24,7 @@ def close_up(frame: Frame, place: tuple[float, float]) -> Image:
 
 
 def clearest_close_up(frames: Iterable[Frame], place: tuple[float, float]) -> Image | None:
-    """Returns the first close-up that the hand has left: the first that is nearly the whitest of them all."""
+    """Returns the first close-up that is nearly the whitest of them all, and so has no hand over the card."""
     pictures = [close_up(frame, place) for frame in frames]
     quarter = _CLOSE_UP_PX // 4
     whiteness = [float(picture[quarter:-quarter, quarter:-quarter, 2].mean()) for picture in pictures]

@@ -88,7 +88,7 @@ _TRIALS = {
 
 
 def style_figures(count: int = 500) -> dict[str, str]:
-    """Reads one card in each of `count` styles, as a frame of video is read, and counts the sure, clear readings."""
+    """Returns how many of `count` cards, each in a style of its own, are read surely and rightly as in a video."""
     tables = [draw_table(UNSEEN_SEEDS + number, (_SIDE_PX, _SIDE_PX)) for number in range(30)]
     return {name: _figure(trial, tables, count) for name, trial in _TRIALS.items()}
 

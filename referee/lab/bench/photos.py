@@ -32,26 +32,26 @@ def labelled(folder: Path) -> Iterator[tuple[Image, dict[str, Any]]]:
         yield image, {"top": [one.name for one in labels if one.name in photo.faces.cards], "partial": []}
 
 
-def marks(sightings: list[CardReading], label: dict[str, Any]) -> Counter[str]:
-    """Counts the top cards, those named, all names and the wrong ones.
+def marks(readings: list[CardReading], label: dict[str, Any]) -> Counter[str]:
+    """Returns counts of the top cards, those named, all names and the wrong ones.
 
     A name is wrong when no such card shows in the photo, even in part.
     """
-    named = Counter(one.card for one in sightings if one.card in one.names)
+    named = Counter(one.card for one in readings if one.card in one.names)
     top, partial = Counter(label["top"]), Counter(label["partial"])
     wrong = max(0, (named - top - partial).total() - partial["??"])
     return Counter(top=top.total(), right=(top & named).total(), named=named.total(), wrong=wrong)
 
 
 def face_figures(folder: Path) -> dict[str, str]:
-    """Reads the photos as they are, and then scaled to each card width, as a webcam's picture is read."""
+    """Returns how well the photos are read as they are, and when scaled to each card width like a webcam's."""
     totals: dict[str, Counter[str]] = {name: Counter() for name in ("as photographed", *(f"{w} px" for w in WIDTHS_PX))}
     claims: list[tuple[float, bool]] = []
     for image, label in labelled(folder):
         finder = FaceFinder(2, face_set_of([card for card in label["top"] + label["partial"] if card != "??"]).cards)
-        sightings = finder.read_photo(image)
-        totals["as photographed"].update(marks(sightings, label))
-        actual = float(np.median([one.box.width for one in sightings])) if sightings else 100.0
+        readings = finder.read_photo(image)
+        totals["as photographed"].update(marks(readings, label))
+        actual = float(np.median([one.box.width for one in readings])) if readings else 100.0
         for width in WIDTHS_PX:
             scaled = rescale(image, width / actual)
             seen = finder.read(scaled, finder.detect(scaled, width))

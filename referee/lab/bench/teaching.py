@@ -29,7 +29,7 @@ def unseen_deck(artwork: Artwork | None, left_out: tuple[str, ...]) -> dict[str,
 
 
 def teaching_figures(deck: dict[str, Image]) -> dict[str, str]:
-    """Teaches the deck on one table, and then reads each card on ten others, in other light."""
+    """Returns how well each card is read on ten tables, before and after the deck is taught on another."""
     rng = np.random.default_rng(0)
     layout = draw_table(UNSEEN_SEEDS, (1500, 640))
     for number, card in enumerate(CARDS):

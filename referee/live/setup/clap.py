@@ -27,7 +27,7 @@ _SAME_LAG_S, _RIVAL = 0.2, 0.8
 
 
 class ClapCheck:
-    """Takes frames and sound on one clock, from any threads. It keeps nothing once it is dropped."""
+    """Compares frames and sound that are on one clock. Any thread may add them."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -36,6 +36,7 @@ class ClapCheck:
         self._sounds: deque[Sound] = deque()
 
     def see(self, frame: Frame) -> None:
+        """Measures how much has moved since the last frame."""
         picture = frame.gray(_WIDTH_PX)
         with self._lock:
             if self._last and self._last[1].shape == picture.shape and frame.t > self._last[0]:
@@ -44,6 +45,7 @@ class ClapCheck:
             self._last = frame.t, picture
 
     def hear(self, sound: Sound) -> None:
+        """Keeps the next stretch of sound."""
         with self._lock:
             self._sounds.append(sound)
 

@@ -38,6 +38,7 @@ class Guide(ABC):
 
     @property
     def is_overdue(self) -> bool:
+        """Returns whether the present request has gone unmet for long enough to deserve a hint."""
         return time.monotonic() - self._asked_at > _PATIENCE_S
 
     def poll(self) -> None:
@@ -51,7 +52,7 @@ class Guide(ABC):
             self.finished = True
 
     def move_on(self, step: int) -> None:
-        """Does nothing if that step is already over, so a late tap on Skip never skips the next."""
+        """Goes to the request after `step`, unless that step is already over: a late tap on Skip skips nothing."""
         with self._lock:
             if step == self.step < len(self.asks):
                 self.step, self.hint, self._asked_at = step + 1, None, time.monotonic()

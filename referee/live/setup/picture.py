@@ -7,19 +7,19 @@ from referee.live.memory import whole_picture
 from referee.live.photo_reader import PhotoReader
 from referee.live.station import Station
 from referee.rules.table import Table
+from referee.vision.geometry import likely_card_widths_px
 from referee.vision.setup.checks import Advice, PictureCheck
 from referee.vision.setup.flicker import MINIATURE_PX, flicker_share
 
-_FLICKER_LOOKS, _FLICKER_PAUSE_S = 16, 0.04
-_CARDS_ACROSS = (18, 9, 30)  # the usual mounting first
+_FLICKER_FRAMES, _FLICKER_PAUSE_S = 16, 0.04
 _OUT_OF_DATE_S = 2.0  # a referee that is further behind can't say whether play still goes on
-_LOOKS_IN_A_ROW = 3  # an arm or a head can spoil one or two
+_FAULTS_IN_A_ROW = 3  # an arm or a head can spoil one or two
 
 
 def check_camera(station: Station, reader: PhotoReader, table: Table) -> PictureCheck | None:
     """Returns the check of the picture, which takes a second or two, or None when there is no picture."""
     miniatures, last = [], None
-    for _ in range(_FLICKER_LOOKS):
+    for _ in range(_FLICKER_FRAMES):
         if (frame := station.frame()) is None:
             return None
         if frame is not last:
@@ -36,7 +36,7 @@ class PictureWatch:
     def __init__(self, station: Station, reader: PhotoReader) -> None:
         self._station, self._reader = station, reader
         self._card_width_px: float | None = None
-        self._faults: deque[Advice | None] = deque([None], maxlen=_LOOKS_IN_A_ROW)
+        self._faults: deque[Advice | None] = deque([None], maxlen=_FAULTS_IN_A_ROW)
         self._trusted_at = time.monotonic()
 
     @property
@@ -57,9 +57,8 @@ class PictureWatch:
         frame, report, status = self._station.frame(), self._station.report(), self._station.status()
         if frame is None or report is None or report.phase == "counting" or status.state != "live":
             return None
-        likely = [max(frame.size_wh) / across for across in _CARDS_ACROSS]
         with whole_picture(frame) as image:
-            for width in filter(None, (self._card_width_px, *likely)):
+            for width in filter(None, (self._card_width_px, *likely_card_widths_px(image))):
                 if (checked := self._reader.check(image, table, card_width_px=width)).cards:
                     self._card_width_px = checked.card_width_px
                     break

@@ -1,4 +1,4 @@
-"""Asks for a few cards, and judges how well a referee on trial follows them. Nothing is kept."""
+"""Asks the players for a few cards, and judges how well a separate referee follows them. Nothing is kept."""
 
 from collections import Counter, deque
 
@@ -13,7 +13,7 @@ from referee.vision.setup.checks import PictureCheck
 
 SPREAD_CARDS = 10
 
-_AGREEING_LOOKS = 2
+_AGREEING_COUNTS = 2
 _MOST_CHECKS = 3  # of the picture, since an arm or a head can spoil one or two
 
 
@@ -23,7 +23,7 @@ class Rehearsal(Guide):
     def __init__(self, station: Station, reader: PhotoReader, table: Table) -> None:
         """Takes a station that is already rehearsing at this table."""
         deck, names = table.rules.card_game.deck, table.names
-        first, wrong = (deck.rank_names.get(rank, rank) for rank in (deck.ranks[0], deck.ranks[WRONG_RANK - 1]))
+        first, wrong = (deck.rank_name(rank) for rank in (deck.ranks[0], deck.ranks[WRONG_RANK - 1]))
         self._shares = Counter(names[number % len(names)] for number in range(SPREAD_CARDS))
         mix = ", ".join(f"{count} of {name}’s" for name, count in self._shares.items())
         super().__init__(
@@ -39,7 +39,7 @@ class Rehearsal(Guide):
         self._checks = 0
         self._laid_after_s: dict[int, float] = {}  # by step
         self._play_ids: dict[int, int] = {}  # by step
-        self._counts: deque[Counter[str | None]] = deque(maxlen=_AGREEING_LOOKS)
+        self._counts: deque[Counter[str | None]] = deque(maxlen=_AGREEING_COUNTS)
 
     def _is_done(self, step: int) -> bool:
         if self.asks[step].kind == "spread":
@@ -71,6 +71,7 @@ class Rehearsal(Guide):
         return {play.id: play for play in (report.plays if report else ()) if play.verdict != "unseen"}
 
     def _is_spread(self) -> bool:
+        """Returns whether the spread that was asked for is in view, and has been counted the same twice."""
         self._check_picture()
         if (image := self._station.image()) is None:
             return False
@@ -79,7 +80,7 @@ class Rehearsal(Guide):
         counted = Counter(card.player for card in max((spread.cards for spread in spreads), key=len, default=()))
         self._counts.append(counted)
         self.hint = f"{counted.total()} counted so far." if counted else None
-        return counted.total() == SPREAD_CARDS and list(self._counts) == [counted] * _AGREEING_LOOKS
+        return counted.total() == SPREAD_CARDS and list(self._counts) == [counted] * _AGREEING_COUNTS
 
     def _finish(self) -> None:
         self._check_picture()
@@ -89,6 +90,7 @@ class Rehearsal(Guide):
         self.outcome = judge_rehearsal(laid, spread, self.checked.advice if self.checked else ())
 
     def _obstacle(self) -> str | None:
+        """Returns what to change if some deck's backs can't be counted at all, or None."""
         unknown = [player.name for player in self._table.players if not player.back]
         for name in (*unknown, *self._reader.damaged(self._table)):
             return f"Show the back of {name}’s deck, in the Decks step."

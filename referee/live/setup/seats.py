@@ -47,16 +47,16 @@ class SeatSearch(Guide):
         self.tip: str | None = None
         self._book, self._reader, self._newest = book, reader, newest
         self._start = self._before_ask = start
-        self._looked_at_step = 0
+        self._polled_step = 0
         self._size_wh = start.shape[1], start.shape[0]
 
     def _is_done(self, step: int) -> bool:
         began, image, table = time.monotonic(), self._newest(), self._book.game.table
         if image.shape != self._start.shape:
             raise RefereeError("the camera has changed; start again")
-        if step > self._looked_at_step and step - 1 not in self.cards:  # a skipped player's card must not be taken
+        if step > self._polled_step and step - 1 not in self.cards:  # a skipped player's card must not be taken
             self._start = self._before_ask = image
-        self._looked_at_step = step
+        self._polled_step = step
         new = [card for card in self._reader.new_backs(image, self._start, table) if not self._is_taken(card)]
         later = image
         if new:

@@ -36,6 +36,7 @@ class RehearsalResult:
 
     @property
     def ready(self) -> bool:
+        """Returns whether the picture and every job are good enough to play with."""
         return self.picture_works and all(finding.works for finding in self.findings)
 
 
@@ -79,7 +80,7 @@ def judge_rehearsal(
             "Teach the deck that was missed, in the Decks step, and lay cards inside the center.",
         ),
         finding(
-            "Telling whose hand",
+            "Telling who played",
             owned == len(laid),
             f"{owned} of {len(laid)} cards given to the right player.",
             _FOLLOWING,
@@ -90,14 +91,14 @@ def judge_rehearsal(
             caught and not accused,
             fouls,
             (*_READING, "rate"),
-            f"Teach {doubted[0]}’s deck, in the Decks step, so that its cards are read beyond doubt."
+            f"Teach {doubted[0]}’s deck, in the Decks step, so that the referee is sure of its cards."
             if doubted
             else "Raise the camera, so that hands hide the piles for less time.",
         ),
         finding(
-            "Counting backs",
+            "Counting cards",
             right == total == sum(spread.asked.values()),
-            f"{total} of {sum(spread.asked.values())} backs found, {right} with the right owner.",
+            f"{total} of {sum(spread.asked.values())} cards found, {right} with the right owner.",
             () if spread.obstacle else _READING,
             spread.obstacle or "Spread the cards wider, so that half of each one shows.",
         ),

@@ -1,5 +1,5 @@
-"""Imports past games from a family's own score sheets and from the referee's exports.
+"""Imports past games from a family's own spreadsheets and from the referee's exports.
 
-A sheet passes through grid, blocks, columns, lines and games, each of which records its choices in one `Reading`.
-Then `matching` finds what the book already has, and `adding` writes the rest.
+A spreadsheet passes through `grid`, `blocks`, `columns`, `lines` and `games`, each of which records what it decided in
+one `ImportChoices`. Then `matching` finds what the scorebook already has, and `adding` writes the rest.
 """

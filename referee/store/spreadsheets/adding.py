@@ -15,7 +15,7 @@ from referee.store.ledger import read_game
 from referee.store.log import EventLog
 from referee.store.regulars import Regulars
 from referee.store.scorebook import Scorebook
-from referee.store.spreadsheets.matching import FROM_A_SHEET, Addition
+from referee.store.spreadsheets.matching import FROM_A_SPREADSHEET, Addition
 from referee.store.spreadsheets.past import IMPORTER, PastRound
 
 # This setting holds the "games" that it began, the "people" that it brought, and each game's "first" entry from it.
@@ -102,7 +102,7 @@ def _change_round(book: Scorebook, log: EventLog, game: str, key: str, said: Ite
 
 def _write(book: Scorebook, log: EventLog, addition: Addition, first: dict[str, int]) -> Game:
     """Writes one game, and notes the id of the first entry that this import made in it."""
-    past, new_id = addition.game, f"{FROM_A_SHEET * (not addition.game.exported)}{secrets.token_hex(4)}"
+    past, new_id = addition.game, f"{FROM_A_SPREADSHEET * (not addition.game.exported)}{secrets.token_hex(4)}"
     game = addition.joins.id if addition.joins else past.id or new_id
 
     def append(key: str | None, event: events.Event) -> events.Entry:
@@ -141,7 +141,7 @@ def _write(book: Scorebook, log: EventLog, addition: Addition, first: dict[str, 
     written = read_game(log, game, past.at)
     by_host = [entry.event for entry in written.changes if entry.author != IMPORTER]
     if len(written.rounds) == len(past.rounds) and not any(isinstance(each, _DECIDING) for each in by_host):
-        if written.table != table.table and written.id[0] == FROM_A_SHEET:
+        if written.table != table.table and written.id[0] == FROM_A_SPREADSHEET:
             written = written.extended([append(None, table)])
         is_won = set(written.winners) == set(past.winners) and (past.exported or written.won_in == len(past.rounds))
         if past.winners and set(past.winners) <= set(written.totals) and (past.totals_only or not is_won):
@@ -154,18 +154,18 @@ def _write(book: Scorebook, log: EventLog, addition: Addition, first: dict[str, 
 def _as_entered(played: PastRound, rules: HouseRules) -> list[events.Event]:
     """Returns the cards, where they give the score under these rules, and otherwise the score alone."""
     cards = {
-        name: hand
-        for name, hand in played.hands.items()
-        if score(replace(hand, work_fouls=0), rules) == played.scores[name]
+        name: each
+        for name, each in played.counts.items()
+        if score(replace(each, work_fouls=0), rules) == played.scores[name]
     }
     counts = events.CountsEntered(
-        center={name: hand.center for name, hand in cards.items()},
-        left={name: hand.left for name, hand in cards.items() if not hand.called},
-        kings={name: hand.kings for name, hand in cards.items() if hand.kings},
-        fouls={name: hand.fouls for name, hand in cards.items() if hand.fouls},
+        center={name: each.center for name, each in cards.items()},
+        left={name: each.left for name, each in cards.items() if not each.called},
+        kings={name: each.kings for name, each in cards.items() if each.kings},
+        fouls={name: each.fouls for name, each in cards.items() if each.fouls},
         called={name: name in played.callers for name in played.scores},
         out=dict.fromkeys(played.out, True),
         net={name: points for name, points in played.scores.items() if name not in cards},
     )
-    false_calls = [events.FalseCallNoted(player=name) for name, hand in cards.items() for _ in range(hand.false_calls)]
+    false_calls = [events.FalseCallNoted(player=name) for name, each in cards.items() for _ in range(each.false_calls)]
     return [*false_calls, counts]

@@ -8,7 +8,7 @@ from referee.store.spreadsheets.cells import is_word, number_in
 from referee.store.spreadsheets.dates import is_date
 from referee.store.spreadsheets.grid import Row
 
-_LOOK_AHEAD_ROWS = 20
+_ROWS_AHEAD = 20
 _ROUND_LABEL = re.compile(r"(?:r|rd|rnd|round|hand|game|runde|ronde|ronda|manche|spiel)?[. _]*#?(\d{1,6})\.?", re.I)
 _SUBHEADING = re.compile(r"scores?|points|pts|net|round|hand|(running )?total|running|sum|in|left|\+|-|", re.I)
 
@@ -35,7 +35,7 @@ def blocks_in(rows: list[Row]) -> list[Block]:
     blocks: list[Block] = []
     titles: list[Row] = []
     for at, row in enumerate(rows):
-        below = rows[at + 1 : at + 1 + _LOOK_AHEAD_ROWS]
+        below = rows[at + 1 : at + 1 + _ROWS_AHEAD]
         if isinstance(row, _TurnedHeadings) or _is_headings(row, below, first=not blocks):
             while blocks and blocks[-1].rows and not has_numbers(blocks[-1].rows[-1]):
                 titles.insert(0, blocks[-1].rows.pop())
@@ -79,8 +79,8 @@ def _with_names_from_above(headings: Row, titles: list[Row]) -> Row:
 
 
 def _with_players_across(rows: list[Row]) -> list[Row]:
-    """Turns a sheet that has a row for each player, under headings that are 1, 2, 3 and so on, or dates."""
-    for at, row in enumerate(rows[:_LOOK_AHEAD_ROWS]):
+    """Turns a spreadsheet that has a row for each player, under headings that are 1, 2, 3 and so on, or dates."""
+    for at, row in enumerate(rows[:_ROWS_AHEAD]):
         first = _first_label(row)
         below = next(filter(has_numbers, rows[at + 1 :]), row)
         names = [column for column in range(first) if is_word(below[column].text)]

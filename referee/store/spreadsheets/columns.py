@@ -8,9 +8,9 @@ from itertools import combinations, pairwise
 from referee.rules.games import GAMES
 from referee.rules.house import MAX_PLAYERS
 from referee.store.spreadsheets.cells import is_absent, is_word, number_in
+from referee.store.spreadsheets.choices import ImportChoices, SpreadsheetError
 from referee.store.spreadsheets.dates import CLOCK, is_date, is_numbered_date
 from referee.store.spreadsheets.grid import Cell, Row
-from referee.store.spreadsheets.reading import ImportChoices, SpreadsheetError
 
 MAX_NUMBER_COLUMNS = 100
 RUNNING_TOTAL = "it is a running total"
@@ -74,8 +74,8 @@ def game_named_in(text: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def read_columns(headings: Row, rows: Sequence[Row], reading: ImportChoices) -> list[Column]:
-    """Returns the columns that hold anything, each with the role that the reading gives it."""
+def read_columns(headings: Row, rows: Sequence[Row], choices: ImportChoices) -> list[Column]:
+    """Returns the columns that hold anything, each with the role that is proposed or chosen for it."""
     columns = [Column(at, heading, [row[at].text for row in rows]) for at, heading in enumerate(headings)]
     columns = [column for column in columns if column.heading.text or column.filled]
     if sum(column.is_numeric for column in columns) > MAX_NUMBER_COLUMNS:
@@ -88,15 +88,16 @@ def read_columns(headings: Row, rows: Sequence[Row], reading: ImportChoices) -> 
         label, letter = column.heading.text, f"(column {column.heading.letter})"
         if not label or any(other.words == column.words for other in columns if other.at < column.at):
             label = f"{label} {letter}".strip()
-        is_doubted = column.role == "player" and column.why and f"column:{label}".casefold() not in reading.choices
+        is_doubted = column.role == "player" and column.why and f"column:{label}".casefold() not in choices.made
         ask = f"is “{label[:40]}” a player? {column.why.capitalize()}." if is_doubted else ""
-        proposal, column.role = column.role, reading.choose(f"column:{label}", label, _ROLES, column.role, ask)
+        proposal, column.role = column.role, choices.choose(f"column:{label}", label, _ROLES, column.role, ask)
         if column.role == "skip":
-            reading.ignored[label] = column.why if proposal == "skip" else "you left it out"
+            choices.ignored[label] = column.why if proposal == "skip" else "you left it out"
     return columns
 
 
 def _on_its_own(column: Column, columns: list[Column]) -> tuple[str, str]:
+    """Returns a column's likely role from its own heading and cells, and why it is skipped or in doubt."""
     words, filled, taken = column.words, column.filled, {other.role for other in columns}
     if not filled:
         return "skip", "it is empty"
@@ -169,6 +170,7 @@ def _pass_over_worked_out(columns: list[Column]) -> None:
 
 
 def _is_second_column(column: Column, others: list[Column]) -> str:
+    """Returns why a column only says more about another column's player, or "" if it does not."""
     names = {other.name.casefold() for other in others}
     if column.name.casefold() in names and re.search(rf"\b({_TOTALS})\b", column.words):
         return RUNNING_TOTAL
@@ -177,6 +179,7 @@ def _is_second_column(column: Column, others: list[Column]) -> str:
 
 
 def _follows_from(column: Column, others: list[Column]) -> str:
+    """Returns how a column is worked out from the others, or "" if it is not."""
     numbers = column.numbers
     if len(numbers) < _ENOUGH_ROWS:
         return ""
@@ -196,6 +199,7 @@ def _follows_from(column: Column, others: list[Column]) -> str:
 
 
 def _is_a_gap(column: Column, others: list[Column]) -> str:
+    """Returns a reason if a column is the difference between two others, or else ""."""
     for one, other in combinations(others, 2) if len(set(column.numbers)) >= _ENOUGH_ROWS else ():
         rows = zip(column.values, one.values, other.values, strict=True)
         if all(gap is None or abs(gap) == abs((a or 0) - (b or 0)) for gap, a, b in rows):

@@ -1,4 +1,4 @@
-"""Reads a sheet's dates, which are in digits or have the month's name in any of many European languages."""
+"""Reads a spreadsheet's dates, which are in digits or have the month's name in any of many European languages."""
 
 import re
 from collections.abc import Sequence
@@ -6,8 +6,8 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cache, lru_cache
 
+from referee.store.spreadsheets.choices import ImportChoices, SpreadsheetError
 from referee.store.spreadsheets.grid import Cell
-from referee.store.spreadsheets.reading import ImportChoices, SpreadsheetError
 
 CLOCK = re.compile(r"(?<![\d+])(\d\d?):(\d\d)(?::\d\d)? ?([ap]?)", re.I)
 _LANGUAGES = "hu fi pl cs ro tr ru uk el af ca pt it es fr nl sv nb da de en"  # where they disagree, the last wins
@@ -48,12 +48,12 @@ def hour_in(text: str) -> float | None:
     return hour + int(found[2]) / 60
 
 
-def read_dates(cells: Sequence[Cell], reading: ImportChoices) -> list[date | None]:
+def read_dates(cells: Sequence[Cell], choices: ImportChoices) -> list[date | None]:
     """Returns a date for each cell, or None for a rare slip. The order of day and month is chosen once for all."""
     year = 2000
     if yearless := next((cell for cell in cells if (parts := _parts(cell.text, "dmy")) and not parts[0]), None):
         ask = f"which year is “{yearless.text[:40]}” (line {yearless.row}) in?"
-        year = int(reading.choose("year", "The first year is", _YEARS, str(year), ask))
+        year = int(choices.choose("year", "The first year is", _YEARS, str(year), ask))
     tried = {order: _all_as(cells, order, year) for order in _ORDERS}
     fewest = min(tried[order].count(None) for order in ("mdy", "dmy"))
     order, *rivals = (order for order in ("mdy", "dmy") if tried[order].count(None) == fewest)
@@ -64,7 +64,7 @@ def read_dates(cells: Sequence[Cell], reading: ImportChoices) -> list[date | Non
             options |= {"mdy": f"{said[0]} (month first)", "dmy": f"{said[1]} (day first)"}
             ask = f"is “{cell.text[:40]}” (line {cell.row}) {' or '.join(said)}?"
     if tried["mdy"] != tried["dmy"] or tried["dmy"] != tried["ymd"]:
-        order = reading.choose("dates", "Dates are", options, order, ask)
+        order = choices.choose("dates", "Dates are", options, order, ask)
     if tried[order].count(None) > len(cells) // _DATES_FOR_EACH_SLIP:
         cell = cells[tried[order].index(None)]
         how = f" with the {_ORDERS[order]}" * bool(_IN_DIGITS.search(cell.text))
@@ -79,7 +79,7 @@ def _all_as(cells: Sequence[Cell], order: str, year: int) -> list[date | None]:
         day = None
         with suppress(ValueError):
             own_year, month, number = _parts(cell.text, order) or (0, 0, 0)
-            run_on = last is not None and last.month - month > 6  # a sheet without years has reached January
+            run_on = last is not None and last.month - month > 6  # a spreadsheet without years has reached January
             day = date(own_year or (last.year + run_on if last else year), month, number)
         days.append(day if day and day.year in _YEARS else None)
         last = days[-1] or last

@@ -18,9 +18,9 @@ from referee.rules.scoring import PlayerCounts, score
 from referee.rules.table import MAX_PARTNERS, Name, partners_named
 from referee.rules.validation import first_problem
 from referee.store.spreadsheets.cells import number_in
+from referee.store.spreadsheets.choices import ImportChoices, SpreadsheetError
 from referee.store.spreadsheets.grid import Cell, Grid
 from referee.store.spreadsheets.past import MAX_ROUNDS, UNDATED, PastAdjustment, PastGame, PastRound
-from referee.store.spreadsheets.reading import ImportChoices, SpreadsheetError
 
 _CSV_HEADINGS = {"round", "player", "center", "left", "called", "score", "source"}
 _EXTRAS = ("kings", "fouls", "false_calls", "work_fouls")
@@ -46,7 +46,7 @@ class _ExportedRound(BaseModel):
     work_fouls: dict[Name, Count] = {}
 
     def as_past(self) -> PastRound:
-        hands = {
+        counts = {
             name: PlayerCounts(center, self.left.get(name), name in self.callers, **self._extras(name))
             for name, center in self.center.items()
             if center is not None and name in self.scores
@@ -57,7 +57,7 @@ class _ExportedRound(BaseModel):
         out = tuple({name.casefold(): name for name in self.out if name.casefold() not in taken}.values())
         callers = tuple(name for name in self.callers if name in self.scores)
         unsure = tuple(name for name in self.unsure if name in self.scores)
-        return PastRound({**self.scores}, callers, hands, out[: MAX_PLAYERS - len(self.scores)], unsure=unsure)
+        return PastRound({**self.scores}, callers, counts, out[: MAX_PLAYERS - len(self.scores)], unsure=unsure)
 
     def _extras(self, name: str) -> dict[str, int]:
         return {extra: getattr(self, extra).get(name, 0) for extra in _EXTRAS}
@@ -81,10 +81,10 @@ class _ExportedGame(BaseModel):
     totals_only: bool = False
 
 
-def read_json_export(text: str, reading: ImportChoices) -> PastGame:
+def read_json_export(text: str, choices: ImportChoices) -> PastGame:
     """Returns the game in an export's JSON."""
     try:
-        return _game_of(json.loads(text), reading)
+        return _game_of(json.loads(text), choices)
     except (ValueError, RecursionError) as error:
         raise SpreadsheetError(f"not valid JSON ({str(error)[:80]})") from None
 
@@ -94,7 +94,7 @@ def is_csv_export(grid: Grid) -> bool:
     return any({cell.text.lower() for cell in row} >= _CSV_HEADINGS for row in grid.rows[:5])
 
 
-def read_csv_export(grid: Grid, file_name: str, reading: ImportChoices) -> PastGame:
+def read_csv_export(grid: Grid, file_name: str, choices: ImportChoices) -> PastGame:
     """Returns the game in an export's CSV, which may have been through a spreadsheet since."""
     top = next(at for at, row in enumerate(grid.rows) if {cell.text.lower() for cell in row} >= _CSV_HEADINGS)
     headings = [cell.text.lower() for cell in grid.rows[top]]
@@ -146,7 +146,7 @@ def read_csv_export(grid: Grid, file_name: str, reading: ImportChoices) -> PastG
         | {"id": first("game").removeprefix("game-") or None, "totals_only": first("note") == "totals only"}
         | {"winners": list(dict.fromkeys(line["player"].text for line in lines if is_yes(line, "won")))}
         | {"partners": {line["player"].text: partners_named(line["partners"].text) for line in teams}},
-        reading,
+        choices,
     )
 
 
@@ -157,7 +157,7 @@ def _whole(cell: Cell) -> int | None:
     return None if number is None else int(number)
 
 
-def _game_of(fields: object, reading: ImportChoices) -> PastGame:
+def _game_of(fields: object, choices: ImportChoices) -> PastGame:
     try:
         export = _ExportedGame.model_validate(fields)
     except ValidationError as error:
@@ -166,7 +166,7 @@ def _game_of(fields: object, reading: ImportChoices) -> PastGame:
     if not rounds:
         raise SpreadsheetError("this game has no rounds")
     if export.rules is None:
-        reading.notes.append("This export does not give its rules, so they were worked out from its scores.")
+        choices.notes.append("This export does not give its rules, so they were worked out from its scores.")
     rules = export.rules or HouseRules.model_validate(_ending_that_fits(rounds))
     rules = export.rules or _scoring_that_fits(rounds, rules) or rules
     return PastGame(
@@ -193,16 +193,17 @@ def _with_their_own_rules(rounds: list[PastRound], rules: HouseRules) -> list[Pa
 
 
 def _known(rounds: list[PastRound]) -> list[tuple[PlayerCounts, int]]:
+    """Returns the counts and the score of every player in these rounds for whom both are given."""
     return [
-        (hand, points)
+        (each, points)
         for played in rounds
-        for name, hand in played.hands.items()
-        if (points := played.scores[name]) is not None and hand.cards_left is not None
+        for name, each in played.counts.items()
+        if (points := played.scores[name]) is not None and each.cards_left is not None
     ]
 
 
 def _fits(rounds: list[PastRound], rules: HouseRules) -> bool:
-    return all(score(hand, rules) == points for hand, points in _known(rounds))
+    return all(score(each, rules) == points for each, points in _known(rounds))
 
 
 def _scoring_that_fits(rounds: list[PastRound], rules: HouseRules) -> HouseRules | None:
@@ -211,7 +212,7 @@ def _scoring_that_fits(rounds: list[PastRound], rules: HouseRules) -> HouseRules
         return rules
     known = _known(rounds)
     terms = np.array([(h.called, -(h.cards_left or 0), h.kings, -h.fouls, -h.false_calls, h.center) for h, _ in known])
-    misses = np.array([points - (score(hand, rules) or 0) for hand, points in known])
+    misses = np.array([points - (score(each, rules) or 0) for each, points in known])
     for chosen in (each for size in range(len(_SCORING)) for each in combinations(range(len(_SCORING)), size + 1)):
         changes = zip(chosen, np.linalg.lstsq(terms[:, chosen], misses, rcond=None)[0], strict=True)
         fitted = {_SCORING[at]: getattr(rules, _SCORING[at]) + round(float(change)) for at, change in changes}
@@ -222,6 +223,7 @@ def _scoring_that_fits(rounds: list[PastRound], rules: HouseRules) -> HouseRules
 
 
 def _ending_that_fits(rounds: list[PastRound]) -> dict[str, object]:
+    """Returns the settings for a usual target that nobody reached before the last round, if there is one."""
     totals: Counter[str] = Counter()
     best_before_last = 0
     for played in rounds:

@@ -1,4 +1,4 @@
-"""Turns a sheet's lines into games, by choosing the card game, what a row is, and where games begin."""
+"""Turns a spreadsheet's lines into games, by choosing the card game, what a row is, and where games begin."""
 
 import re
 from collections import Counter
@@ -9,11 +9,11 @@ from referee.rules.games import GAMES
 from referee.rules.house import HouseRules
 from referee.rules.scoring import leaders
 from referee.rules.table import partners_named
+from referee.store.spreadsheets.choices import ImportChoices, SpreadsheetError
 from referee.store.spreadsheets.columns import RUNNING_TOTAL, game_named_in
 from referee.store.spreadsheets.lines import Line
 from referee.store.spreadsheets.odds import LOWEST_TARGET, likeliest, parts_of, restarts_in, steps_of
 from referee.store.spreadsheets.past import UNDATED, PastGame, PastRound, totals_of
-from referee.store.spreadsheets.reading import ImportChoices, SpreadsheetError
 from referee.store.spreadsheets.totals import LINE_OPTIONS, without_totals
 
 _ROWS = {"rounds": "One round’s scores", "running": "Totals so far", "games": "A whole game’s final scores"}
@@ -27,29 +27,29 @@ _EVENING = time(19)
 _TOO_FEW_TO_TELL = 3  # rows
 
 
-def games_of(lines: list[Line], reading: ImportChoices, file_name: str, usual: HouseRules) -> list[PastGame]:
-    """Returns the games in the order played. `usual` are the group's rules, for a sheet that names no game."""
-    rules = _rules(" ".join((lines[0].title, file_name)), reading, usual)
+def games_of(lines: list[Line], choices: ImportChoices, file_name: str, usual: HouseRules) -> list[PastGame]:
+    """Returns the games in the order played. `usual` are the group's rules, for a spreadsheet that names no game."""
+    rules = _rules(" ".join((lines[0].title, file_name)), choices, usual)
     several = len({game_named_in(line.title) for line in lines} - {None}) > 1
     # Running totals may open with a row of zeros, and they are not kept beside other running totals.
-    hint = (not any(lines[0].scores.values())) - (RUNNING_TOTAL in reading.ignored.values())
-    if not (lines := without_totals(lines, reading)):
+    hint = (not any(lines[0].scores.values())) - (RUNNING_TOTAL in choices.ignored.values())
+    if not (lines := without_totals(lines, choices)):
         raise SpreadsheetError("every line has been left out")
-    sheets = {name: list(own) for name, own in groupby(lines, lambda line: line.worksheet)}
-    verdicts = {name: likeliest(own, rules, hint)[0] for name, own in sheets.items()}
-    if len(set(verdicts.values())) == 1 or "scores" in reading.answers:
-        sheets = {"": lines}
+    worksheets = {name: list(own) for name, own in groupby(lines, lambda line: line.worksheet)}
+    verdicts = {name: likeliest(own, rules, hint)[0] for name, own in worksheets.items()}
+    if len(set(verdicts.values())) == 1 or "scores" in choices.answers:
+        worksheets = {"": lines}
     games: list[PastGame] = []
     earlier: Counter[date | None] = Counter()  # the games of one night keep their order, a minute apart
-    for name, own in sheets.items():
+    for name, own in worksheets.items():
         rows, begins, ask = likeliest(own, rules, hint)
         if name:
             if rows != "rounds" or len(own) <= _TOO_FEW_TO_TELL:
                 ask = f"the worksheets differ. What is a row of “{name}”?"
-            rows = reading.choose(f"scores:{name}", f"A row of “{name}” is", _ROWS | {"skip": "Nothing"}, rows, ask)
+            rows = choices.choose(f"scores:{name}", f"A row of “{name}” is", _ROWS | {"skip": "Nothing"}, rows, ask)
         else:
-            rows = reading.choose("scores", "A row is", _ROWS, rows, ask)
-        for game in _split(own, rows, begins, rules, reading) if rows != "skip" else ():
+            rows = choices.choose("scores", "A row is", _ROWS, rows, ask)
+        for game in _split(own, rows, begins, rules, choices) if rows != "skip" else ():
             night, named = game[0].night, game_named_in(game[0].title)
             at = datetime.combine(night, _EVENING).timestamp() + 60 * min(earlier[night], 299) if night else UNDATED
             earlier[night] += 1
@@ -58,15 +58,16 @@ def games_of(lines: list[Line], reading: ImportChoices, file_name: str, usual: H
     return sorted(games, key=lambda game: game.at)
 
 
-def _rules(titles: str, reading: ImportChoices, usual: HouseRules) -> HouseRules:
+def _rules(titles: str, choices: ImportChoices, usual: HouseRules) -> HouseRules:
     names = {key: game.title for key, game in GAMES.items()}
-    game = reading.choose("game", "The game is", names, game_named_in(titles) or usual.game)
+    game = choices.choose("game", "The game is", names, game_named_in(titles) or usual.game)
     stated = re.search(r"\b(?:to|bis|target:?) ([1-9]\d?[059]|[1-9]000)\b(?![-/.]\d)", titles, re.I)
     target = stated[1] if stated else str(usual.target if game == usual.game else GAMES[game].target)
-    return HouseRules(game=game, target=int(reading.choose("target", "It is played to", range(1, 100_001), target)))
+    return HouseRules(game=game, target=int(choices.choose("target", "It is played to", range(1, 100_001), target)))
 
 
 def _game(lines: list[Line], rows: str, at: float, rules: HouseRules) -> PastGame:
+    """Returns one game, from lines that `rows` says are rounds, running totals or final scores."""
     scores = steps_of(lines) if rows == "running" else [line.scores for line in lines]
     # A template gives 0 to whoever is away, and repeats the last totals in its unused rows.
     absent = {name for name in scores[0] if scores[2:] and all(each.get(name) == 0 for each in scores)}
@@ -80,20 +81,21 @@ def _game(lines: list[Line], rows: str, at: float, rules: HouseRules) -> PastGam
     return PastGame(at, rounds, rules, tuple(leaders(totals)) if is_over else (), totals_only=rows == "games")
 
 
-def _split(lines: list[Line], rows: str, begins: str, rules: HouseRules, reading: ImportChoices) -> list[list[Line]]:
+def _split(lines: list[Line], rows: str, begins: str, rules: HouseRules, choices: ImportChoices) -> list[list[Line]]:
+    """Returns the lines of each game, and asks where the games begin if that is unclear."""
     if rows == "games":
         return [[line] for line in sorted(lines, key=lambda line: line.order)]
     proposal, ask = begins or "nights", "do the totals carry on from one night to the next?" * (not begins)
     if rows == "rounds":
         proposal, ask = _where_games_begin(lines, rules)
-    begins = reading.choose("games", "A game begins", _BEGINS, proposal, ask)
+    begins = choices.choose("games", "A game begins", _BEGINS, proposal, ask)
     parts = [game for part in parts_of(lines, begins) for game in _cut(part, begins, rules, running=rows == "running")]
     games: list[list[Line]] = []
     for part in parts:
         for line in part:
             if line.may_begin:
                 ask = f"do the totals start again at line {line.place}?"
-                reading.choose(f"line:{line.place}", f"Line {line.place}", LINE_OPTIONS, "continues", ask)
+                choices.choose(f"line:{line.place}", f"Line {line.place}", LINE_OPTIONS, "continues", ask)
             if not games or line.said == "begins" or (line is part[0] and line.said != "continues"):
                 games.append([])
             games[-1].append(line)
@@ -101,6 +103,7 @@ def _split(lines: list[Line], rows: str, begins: str, rules: HouseRules, reading
 
 
 def _cut(lines: list[Line], begins: str, rules: HouseRules, *, running: bool = False) -> list[list[Line]]:
+    """Returns one night's lines cut into games, at a target that is reached, an empty row or totals that restart."""
     games: list[list[Line]] = [[]]
     totals: dict[str, int] = {}
     for line in lines:
@@ -113,7 +116,7 @@ def _cut(lines: list[Line], begins: str, rules: HouseRules, *, running: bool = F
 
 
 def _where_games_begin(lines: list[Line], rules: HouseRules) -> tuple[str, str]:
-    """Returns a proposal for a sheet of rounds, and a question if another way fits the target as well."""
+    """Returns a proposal for a spreadsheet of rounds, and a question if another way fits the target as well."""
 
     def lead(game: list[Line]) -> int:
         return max(totals_of(line.scores for line in game).values())

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from referee.store.spreadsheets.reading import ImportChoices, SpreadsheetError
+from referee.store.spreadsheets.choices import ImportChoices, SpreadsheetError
 
 MAX_ROWS = 50_000
 MAX_COLUMNS = 1000
@@ -40,6 +40,7 @@ class Cell(NamedTuple):
 
     @property
     def letter(self) -> str:
+        """Returns the cell's column as spreadsheets name it, such as "B"."""
         from openpyxl.utils import get_column_letter
 
         return get_column_letter(self.column or 1)
@@ -61,8 +62,8 @@ class Grid:
     rows: list[Row]  # all of one length, and none empty
 
 
-def text_of(data: bytes, reading: ImportChoices) -> str:
-    """Returns a file's text, in the encoding that the reading has chosen."""
+def text_of(data: bytes, choices: ImportChoices) -> str:
+    """Returns a file's text, in the encoding that is detected or that a person has chosen."""
     import chardet
 
     words = b" ".join(dict.fromkeys(re.split(rb"[\d\s,;/.-]+", data)))  # the numbers would drown a few names
@@ -75,7 +76,7 @@ def text_of(data: bytes, reading: ImportChoices) -> str:
         word = odd[0].encode(proposal, "replace")
         options = {each: f"{word.decode(each, 'replace')} ({options[each]})" for each in options if "utf" not in each}
         ask = f"how is “{odd[0]}” spelt?"
-    encoding = reading.choose("encoding", "Its letters are", options, proposal, ask)
+    encoding = choices.choose("encoding", "Its letters are", options, proposal, ask)
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
@@ -117,10 +118,10 @@ def grids_of_workbook(workbook: zipfile.ZipFile, data: bytes) -> list[Grid]:
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which don't matter here
             opened = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            visible = [sheet for sheet in opened.worksheets if sheet.sheet_state == "visible"]
-            for sheet in visible:
-                sheet.reset_dimensions()  # some programs state them wrongly
-            return [_grid(sheet.title, sheet.iter_rows(values_only=True)) for sheet in visible]
+            visible = [worksheet for worksheet in opened.worksheets if worksheet.sheet_state == "visible"]
+            for worksheet in visible:
+                worksheet.reset_dimensions()  # some programs state them wrongly
+            return [_grid(worksheet.title, worksheet.iter_rows(values_only=True)) for worksheet in visible]
     except SpreadsheetError:
         raise
     except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise

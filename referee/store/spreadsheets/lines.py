@@ -1,4 +1,4 @@
-"""Reads the rows of a sheet's blocks as lines of scores, each with its night and with any marks of a new game."""
+"""Reads the rows of a spreadsheet's blocks as lines of scores, each with its night and with any marks of a new game."""
 
 import re
 from collections.abc import Iterator
@@ -10,15 +10,17 @@ from referee.rules.house import MAX_PLAYERS
 from referee.rules.table import clean_name
 from referee.store.spreadsheets.blocks import Block, blocks_in, has_numbers
 from referee.store.spreadsheets.cells import is_absent, number_in
+from referee.store.spreadsheets.choices import ImportChoices, SpreadsheetError
 from referee.store.spreadsheets.columns import Column, game_named_in, read_columns
 from referee.store.spreadsheets.dates import CLOCK, hour_in, is_date, is_numbered_date, read_dates
 from referee.store.spreadsheets.grid import Cell, Grid, Row
 from referee.store.spreadsheets.past import MAX_ROUNDS
-from referee.store.spreadsheets.reading import ImportChoices, SpreadsheetError
 
 _LARGEST_SCORE = 9999
 _DAWN_HOUR, _EVENING_HOUR = 6, 18
-_SUMMARY_SHEET = re.compile(r"summary|stat(s|istics)|totals|standings|leaderboard|cumulative|running|chart|pivot", re.I)
+_SUMMARY_WORKSHEET = re.compile(
+    r"summary|stat(s|istics)|totals|standings|leaderboard|cumulative|running|chart|pivot", re.I
+)
 _NEW_GAME = re.compile(r"(game|match|spiel|partie|partida|spel) ?#?\d+\b.{0,30}|new game|rematch", re.I)
 _TOTAL = re.compile(
     r"(grand |sub-? ?|running |night(ly)? |game ?\d* |final |day )?(totals?|totaal|summe|gesamt)( (for|of|so) .*)?:?",
@@ -62,20 +64,20 @@ class Line:
 
     @property
     def order(self) -> tuple[date, float, int]:
-        """Returns a key that grows in the order of play, as far as the sheet shows it."""
+        """Returns a key that grows in the order of play, as far as the spreadsheet shows it."""
         hour = hour_in(self.when.text) if self.when else None
         return self.night or date.min, ((hour or 0) - _DAWN_HOUR) % 24, self.round or 0
 
 
-def read_lines(grids: list[Grid], reading: ImportChoices) -> list[Line]:
-    """Returns the lines of every worksheet that the reading takes in."""
-    reader = _Reader(reading)
-    wanted = [grid for grid in grids if not _SUMMARY_SHEET.search(grid.title)] or grids
+def read_lines(grids: list[Grid], choices: ImportChoices) -> list[Line]:
+    """Returns the lines of every worksheet that is not passed over."""
+    reader = _Reader(choices)
+    wanted = [grid for grid in grids if not _SUMMARY_WORKSHEET.search(grid.title)] or grids
     lines: list[Line] = []
     for grid in (grid for grid in grids if grid.rows):
         before, title, options = len(lines), grid.title * (len(grids) > 1), {"read": "Read", "skip": "Passed over"}
         use = "read" if grid in wanted else "skip"
-        use = reading.choose(f"sheet:{title}", f"Worksheet “{title}”", options, use) if title else use
+        use = choices.choose(f"sheet:{title}", f"Worksheet “{title}”", options, use) if title else use
         reader.above = Line(title, section=reader.above.section)
         try:
             for block in blocks_in(grid.rows) if use == "read" else ():
@@ -83,19 +85,21 @@ def read_lines(grids: list[Grid], reading: ImportChoices) -> list[Line]:
         except SpreadsheetError as error:
             raise SpreadsheetError(f"sheet “{title}”, {error}") if title else error from None
         if title and len(lines) == before:
-            reading.notes.append(f"The sheet “{title}” was passed over: it does not list rounds.")
+            choices.notes.append(f"The sheet “{title}” was passed over: it does not list rounds.")
     if len(lines) > MAX_ROUNDS:
-        raise SpreadsheetError(f"too many rounds for one sheet (the limit is {MAX_ROUNDS:,})")
-    _give_nights(lines, reading, reader.undated)
-    reading.note_each("These are no dates, so each was given the date above it", reader.undated)
-    reading.note_each("These were taken as not playing", reader.words)
-    reading.note_each("Other games were passed over", list(reader.other_games))
+        raise SpreadsheetError(f"too many rounds for one spreadsheet (the limit is {MAX_ROUNDS:,})")
+    _give_nights(lines, choices, reader.undated)
+    choices.note_each("These are no dates, so each was given the date above it", reader.undated)
+    choices.note_each("These were taken as not playing", reader.words)
+    choices.note_each("Other games were passed over", list(reader.other_games))
     return lines
 
 
 class _Reader:
-    def __init__(self, reading: ImportChoices) -> None:
-        self._reading = reading
+    """Reads blocks from the top down. `above` holds what earlier rows said that still applies, such as the date."""
+
+    def __init__(self, choices: ImportChoices) -> None:
+        self._choices = choices
         self._spellings: dict[str, str] = {}
         self.above = Line()
         self.undated: list[str] = []
@@ -103,44 +107,45 @@ class _Reader:
         self.other_games: dict[str, None] = {}
 
     def read(self, block: Block, worksheet: str) -> Iterator[Line]:
+        """Yields the lines of one block."""
         names = {cell.text.casefold() for cell in block.headings}
         rows = [row for row in block.rows if has_numbers(row) and not _summary_label(row, names)]
-        columns = read_columns(block.headings, rows, self._reading)
+        columns = read_columns(block.headings, rows, self._choices)
         for side, own in enumerate(self._side_by_side(columns)):
             roles = {role: [each for each in own if each.role == role] for role in {each.role for each in own}}
             if not (roles.get("player", [])[1:] or {"name", "score"} <= set(roles)):
                 continue
             self.above.section += "date" not in roles or side > 0
-            edge = max(each.at for each in own) + 1 if side or "beside" in self._reading.choices else None
+            edge = max(each.at for each in own) + 1 if side or "beside" in self._choices.made else None
             for cell in (Cell(worksheet), *(cell for row in (*block.above, block.headings) for cell in row[:edge])):
-                self._hear(cell, is_title=True)
+                self._take_in(cell, is_title=True)
             self.above.marked |= "game" in roles
             lines = list(self._lines(block, roles, names, side > 0))
             yield from _gathered(lines) if len(roles.get("name", ())) == 1 else lines
 
     def _side_by_side(self, columns: list[Column]) -> list[list[Column]]:
-        """Returns the columns of each table, where the same names head another beside the first."""
-        tables: list[list[Column]] = [[]]
+        """Returns the columns in groups, where the same names head another group beside the first."""
+        groups: list[list[Column]] = [[]]
         for column in (column for column in columns if column.role != "skip"):
-            twins = (each.texts for each in tables[-1] if each.words == column.words and each.role != "name")
+            twins = (each.texts for each in groups[-1] if each.words == column.words and each.role != "name")
             is_again = any(all(pair) for texts in twins for pair in zip(texts, column.texts, strict=True))
-            if is_again and any(each.role == "player" for each in tables[-1]):
-                tables.append([])
-            tables[-1].append(column)
-        for table in tables[1:]:
-            again, roles = table[0].heading, {column.role for column in table}
-            if [column.role for column in table].count("player") == 1:
+            if is_again and any(each.role == "player" for each in groups[-1]):
+                groups.append([])
+            groups[-1].append(column)
+        for group in groups[1:]:
+            again, roles = group[0].heading, {column.role for column in group}
+            if [column.role for column in group].count("player") == 1:
                 raise SpreadsheetError(
                     f"two columns are headed {again.text} ({again.address}); give each their own name"
                 )
             ask = f"the headings come again from column {again.letter}. What is under them?"
             options = {"games": "More games", "skip": "Totals, or nothing to import"}
-            if self._reading.choose("beside", "The second table holds", options, "skip", ask) == "skip":
-                return tables[:1]
-            table += (column for column in tables[0] if column.role not in roles)
-        return tables
+            if self._choices.choose("beside", "The second table holds", options, "skip", ask) == "skip":
+                return groups[:1]
+            group += (column for column in groups[0] if column.role not in roles)
+        return groups
 
-    def _hear(self, cell: Cell, *, is_title: bool = False) -> None:
+    def _take_in(self, cell: Cell, *, is_title: bool = False) -> None:
         """Takes in a title, or a remark between the rounds."""
         if _NEW_GAME.fullmatch(cell.text):
             self.above.section, self.above.marked = self.above.section + 1, True
@@ -150,6 +155,7 @@ class _Reader:
             self.above.title = f"{cell.text[:100]} | {self.above.title[:200]}"
 
     def _lines(self, block: Block, roles: dict[str, list[Column]], names: set[str], beside: bool) -> Iterator[Line]:
+        """Yields a line for each row of a block that holds scores. `beside` marks a second group of columns."""
         above, last_row = self.above, block.headings[0].row
         for row in block.rows:
             said = {role: row[columns[0].at].text for role, columns in roles.items()}
@@ -158,7 +164,7 @@ class _Reader:
                 summary = ""  # a player named Max
             if not has_numbers(row):
                 for cell in (cell for cell in row if cell.text):
-                    self._hear(cell)
+                    self._take_in(cell)
                 above.label = said.get("game") or above.label
                 continue
             own_date = None if summary else self._date_in(row, roles.get("date", []))
@@ -183,6 +189,7 @@ class _Reader:
             yield line
 
     def _scores(self, cells: list[tuple[str, Cell]], *, strictly: bool) -> dict[str, int]:
+        """Returns each name's score. If `strictly`, a cell that is like a mistyped score is refused."""
         scores = {}
         for name, cell in cells:
             points = number_in(cell.text)
@@ -204,6 +211,7 @@ class _Reader:
         return scores
 
     def _date_in(self, row: Row, columns: list[Column]) -> Cell | None:
+        """Returns a row's date as one cell, joined from several columns if need be, or None."""
         parts = {column.words: row[column.at].text for column in columns}
         text = " ".join(filter(None, parts.values()))
         if {"year", "month", "day"} <= set(parts):
@@ -254,10 +262,10 @@ def _gathered(lines: list[Line]) -> list[Line]:
     return [rounds[line.place] for line in lines if line.place in rounds]
 
 
-def _give_nights(lines: list[Line], reading: ImportChoices, undated: list[str]) -> None:
-    """Gives each line its night. One from before dawn belongs to the evening before, if the sheet has it."""
+def _give_nights(lines: list[Line], choices: ImportChoices, undated: list[str]) -> None:
+    """Gives each line its night. One from before dawn belongs to the evening before, if the spreadsheet has it."""
     cells = list(dict.fromkeys(line.when for line in lines if line.when))
-    days = dict(zip(cells, read_dates(cells, reading), strict=True))
+    days = dict(zip(cells, read_dates(cells, choices), strict=True))
     evenings = {day for cell, day in days.items() if (hour_in(cell.text) or 0) >= _EVENING_HOUR}
     above = None
     for cell, day in days.items():

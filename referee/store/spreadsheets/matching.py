@@ -1,6 +1,6 @@
-"""Finds which of a file's rounds the book already has, which it has with other scores, and which are new.
+"""Finds which of a file's rounds the scorebook already has, which it has with other scores, and which are new.
 
-Rounds have no ids in a sheet, so each game of the file is lined up with those of the book, as two texts are in a diff.
+A spreadsheet's rounds have no ids, so each of its games is lined up with the stored ones, as two texts are in a diff.
 """
 
 from collections import Counter, defaultdict
@@ -12,10 +12,10 @@ from referee.game.events import RoundScored
 from referee.game.standings import Game
 from referee.store.regulars import Regulars
 from referee.store.scorebook import Scorebook
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.past import IMPORTER, PastGame, PastRound, day_of
-from referee.store.spreadsheets.reading import ImportChoices
 
-FROM_A_SHEET = "s"  # begins the id of a game that came from one
+FROM_A_SPREADSHEET = "s"  # begins the id of a game that came from one
 _SAME = {"corrects": "That game, corrected", "adds": "More rounds of that game", "new": "Another game"}
 
 Scores = frozenset[tuple[str, int | None]]
@@ -32,17 +32,17 @@ class Addition:
 
 
 @dataclass
-class _Kept:
+class _StoredGame:
     """Holds a stored game, with every set of scores that a file could know each of its rounds by."""
 
     game: Game
     rounds: dict[str, list[Scores]]  # by key; a round leaves once it has been matched
-    imported: set[str]  # the keys of those that a sheet may correct
+    imported: set[str]  # the keys of those that a spreadsheet may correct
 
 
-def plan(book: Scorebook, games: list[PastGame], reading: ImportChoices) -> list[Addition]:
+def plan(book: Scorebook, games: list[PastGame], choices: ImportChoices) -> list[Addition]:
     """Returns what each game would add to the book, and asks where a game may or may not be one that is there."""
-    names, stored = Regulars(book).current_names(), [_kept(book, game) for game in book.games()]
+    names, stored = Regulars(book).current_names(), [_stored_game(book, game) for game in book.games()]
     additions = [Addition(_under_current_names(game, names), list(range(len(game.rounds)))) for game in games]
     played, holders = book.last_played(), defaultdict[object, list[int]](list)
     for at, kept in enumerate(stored):
@@ -60,18 +60,18 @@ def plan(book: Scorebook, games: list[PastGame], reading: ImportChoices) -> list
         pairs += [(at not in that_day, -shared[at], each, stored[at]) for at in holders[each.game.id or ""] or near]
     seen_before = any(shared and not other_day for other_day, shared, _, _ in pairs)
     for other_day, _, each, kept in sorted(pairs, key=lambda pair: pair[:2]):
-        has_other_id = each.game.id and kept.game.id[0] != FROM_A_SHEET
+        has_other_id = each.game.id and kept.game.id[0] != FROM_A_SPREADSHEET
         if each.game.id == kept.game.id or (each.new and kept.rounds and not has_other_id):
-            _line_up(each, kept, reading, same_day=not other_day, seen_before=seen_before)
+            _line_up(each, kept, choices, same_day=not other_day, seen_before=seen_before)
     joined = {each.joins.id: each.game.day for each in additions if each.joins}
     lacked = {kept.game.id: sum(bool(kept.game.results[key]) for key in kept.rounds) for kept in stored}
     left = [f"{lacked[game]} of {day or 'no date'}" for game, day in joined.items() if lacked[game]]
-    reading.note_each("Rounds that are here and not in this file stay as they are", left)
+    choices.note_each("Rounds that are here and not in this file stay as they are", left)
     return additions
 
 
-def _kept(book: Scorebook, game: Game) -> _Kept:
-    kept = _Kept(game, {}, set())
+def _stored_game(book: Scorebook, game: Game) -> _StoredGame:
+    kept = _StoredGame(game, {}, set())
     for entry in book.history(game.id):
         if not isinstance(event := entry.event, RoundScored):
             continue
@@ -86,7 +86,7 @@ def _kept(book: Scorebook, game: Game) -> _Kept:
     return kept
 
 
-def _line_up(each: Addition, kept: _Kept, reading: ImportChoices, *, same_day: bool, seen_before: bool) -> None:
+def _line_up(each: Addition, kept: _StoredGame, choices: ImportChoices, *, same_day: bool, seen_before: bool) -> None:
     """Takes the rounds that the two have in common out of both, if they are the same game."""
     game, keys = each.game, list(kept.rounds)
     ours = [_likeness(game.rounds[at].scores) for at in each.new]
@@ -113,18 +113,18 @@ def _line_up(each: Addition, kept: _Kept, reading: ImportChoices, *, same_day: b
         place, totals = game.rounds[each.new[0]].place, ", ".join(f"{n} {t}" for _, n, t in kept.game.ranking)
         ask = f"the game at line {place} is like one that is here ({day_of(kept.game.created) or 'no date'}: {totals})."
         label, proposal = f"The game at line {place} is", "corrects" if covered else "new"
-        said = reading.choose(f"same:{place}", label, _SAME, proposal, "" if sure else f"{ask} Which is it?")
+        said = choices.choose(f"same:{place}", label, _SAME, proposal, "" if sure else f"{ask} Which is it?")
     if said == "new" or (game.exported and not sure):
         return
     known = {i: j for i, j in pairs.items() if i in equal or (i in alike if game.exported else said == "corrects")}
     for i, j in known.items():
-        if i not in equal and keys[j] in kept.imported and not game.exported and kept.game.id[0] == FROM_A_SHEET:
+        if i not in equal and keys[j] in kept.imported and not game.exported and kept.game.id[0] == FROM_A_SPREADSHEET:
             each.corrects[keys[j]] = game.rounds[each.new[i]]
         elif i not in equal:
-            reading.notes.append(f"Round {each.new[i] + 1} of {game.day or 'a game'} keeps the scores it has here.")
+            choices.notes.append(f"Round {each.new[i] + 1} of {game.day or 'a game'} keeps the scores it has here.")
         del kept.rounds[keys[j]]
     each.new = [at for i, at in enumerate(each.new) if i not in known]
-    if game.exported or kept.game.id[0] == FROM_A_SHEET:
+    if game.exported or kept.game.id[0] == FROM_A_SPREADSHEET:
         each.joins = kept.game
 
 
@@ -134,7 +134,7 @@ def _pairs(ours: list[Scores], theirs: list[Scores]) -> tuple[dict[int, int], in
     blocks = [zip(range(i, end), range(j, stop), strict=False) for _, i, end, j, stop in diff.get_opcodes()]
     in_place = {i: j for block in blocks for i, j in block}
     pairs = {i: j for i, j in in_place.items() if ours[i] == theirs[j]}
-    moved = defaultdict[Scores, list[int]](list)  # as when a sheet has been sorted
+    moved = defaultdict[Scores, list[int]](list)  # as when a spreadsheet has been sorted
     for j in sorted(set(range(len(theirs))) - set(pairs.values())):
         moved[theirs[j]].append(j)
     pairs |= {i: moved[scores].pop() for i, scores in enumerate(ours) if i not in pairs and moved[scores]}
@@ -159,7 +159,7 @@ def _under_current_names(game: PastGame, names: Mapping[str, str]) -> PastGame:
             played,
             scores={known[name]: points for name, points in played.scores.items()},
             callers=tuple(known[name] for name in played.callers),
-            hands={known[name]: hand for name, hand in played.hands.items()},
+            counts={known[name]: each for name, each in played.counts.items()},
             out=tuple(known[name] for name in played.out),
             unsure=tuple(known[name] for name in played.unsure),
         )

@@ -1,4 +1,4 @@
-"""Weighs the ways to read a sheet's rows: as rounds, as running totals or as whole games.
+"""Weighs the ways to read a spreadsheet's rows: as rounds, as running totals or as whole games.
 
 Each way gives other scores. The one whose scores are likeliest in play is proposed, and one that gives a score which
 the game can't give never is. Where two come close, the person is asked.
@@ -14,7 +14,7 @@ from referee.store.spreadsheets.lines import Line
 from referee.store.spreadsheets.past import totals_of
 
 LOWEST_TARGET = 50
-_LARGEST_BONUS = 40  # that groups give for the call; a sheet doesn't say which they did
+_LARGEST_BONUS = 40  # that groups give for the call; a spreadsheet doesn't say which they did
 _MEANS, _SPREADS = range(0, 35, 5), (6, 9, 13, 18, 25)  # of one group's scores in a round
 _USUAL_MEAN, _USUAL_SPREAD = 12, 12  # over all groups
 _GROUPS_DIFFER, _PLAYERS_DIFFER = 8, 5  # the standard deviations of their means

@@ -19,14 +19,15 @@ class PastRound:
 
     scores: dict[str, int | None]  # of those who played; None is pending
     callers: tuple[str, ...] = ()
-    hands: dict[str, PlayerCounts] = field(default_factory=dict)  # where the cards behind a score are known
+    counts: dict[str, PlayerCounts] = field(default_factory=dict)  # where the cards behind a score are known
     out: tuple[str, ...] = ()  # at the table, but sitting out
     rules: HouseRules | None = None  # if it was scored otherwise than its game ended
     unsure: tuple[str, ...] = ()  # whose score was a guess
-    place: str = ""  # its line in a sheet
+    place: str = ""  # its line in a spreadsheet
 
     @property
     def names(self) -> tuple[str, ...]:
+        """Returns everyone at the table, those who sat out included."""
         return (*self.scores, *self.out)
 
 
@@ -42,9 +43,9 @@ class PastAdjustment:
 
 @dataclass
 class PastGame:
-    """Holds one game from a file. `at` is in seconds since the Unix epoch."""
+    """Holds one game from a file."""
 
-    at: float  # seconds since 1970, or UNDATED
+    at: float  # when it was played, in seconds since 1970, or UNDATED
     rounds: list[PastRound]
     rules: HouseRules
     winners: tuple[str, ...] = ()
@@ -56,10 +57,12 @@ class PastGame:
 
     @property
     def day(self) -> date | None:
+        """Returns the date on which it was played, if that is known."""
         return day_of(self.at)
 
     @property
     def totals(self) -> dict[str, int]:
+        """Returns each player's final total, adjustments included."""
         steps = [(number, played.scores) for number, played in enumerate(self.rounds, 1)]
         steps += [(each.after_round, {each.player: each.points}) for each in self.adjustments]
         totals: dict[str, int] = {}
@@ -69,6 +72,7 @@ class PastGame:
 
     @property
     def names(self) -> list[str]:
+        """Returns everyone who was in any of its rounds."""
         return list(dict.fromkeys(name for played in self.rounds for name in played.names))
 
 

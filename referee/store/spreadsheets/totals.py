@@ -1,31 +1,31 @@
-"""Leaves out the lines of a sheet that are no rounds: totals, averages and a template's rows of zeros."""
+"""Leaves out the lines of a spreadsheet that are no rounds: totals, averages and a template's rows of zeros."""
 
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.lines import Line
 from referee.store.spreadsheets.odds import LOWEST_TARGET
 from referee.store.spreadsheets.past import totals_of
-from referee.store.spreadsheets.reading import ImportChoices
 
 LINE_OPTIONS = {"begins": "A game begins here", "continues": "It is the next round", "skip": "It is left out"}
 
 
-def without_totals(lines: list[Line], reading: ImportChoices) -> list[Line]:
+def without_totals(lines: list[Line], choices: ImportChoices) -> list[Line]:
     """Returns the other lines. A total ends a game, unless the next total carries on from it."""
     zeros = {line.place: None for line in lines if not any(line.scores.values())}
     for before, line, after in zip(lines, lines[1:], lines[2:], strict=False):
         if before.night == after.night and all(any(e.scores.values()) and not e.summary for e in (before, after)):
             zeros.pop(line.place, None)  # alone among a night's rounds, it was played
-    reading.note_each("Rows of zeros were passed over", [f"line {place}" for place in zeros])
+    choices.note_each("Rows of zeros were passed over", [f"line {place}" for place in zeros])
     lines = [line for line in lines if line.place not in zeros]
     sums, ended = _unlabelled_sums(lines), 0
     totals = [at for at, line in enumerate(lines) if line.is_total or at in sums]
     following, kept, left_out = dict(pairwise(totals)), [], []
     for at, line in enumerate(lines):
         key, said = f"line:{line.place}".casefold(), ""
-        if line.summary or at in sums or key in reading.answers:
-            said = reading.choose(key, f"Line {line.place}", LINE_OPTIONS, "skip")
+        if line.summary or at in sums or key in choices.answers:
+            said = choices.choose(key, f"Line {line.place}", LINE_OPTIONS, "skip")
         if said != "skip":
             kept.append(replace(line, section=line.section + ended, said=said))
             continue
@@ -36,12 +36,12 @@ def without_totals(lines: list[Line], reading: ImportChoices) -> list[Line]:
             ended += _distance(then, since) < _distance(then, carried)
         elif at in totals[-1:]:
             ended += max(line.scores.values()) >= LOWEST_TARGET
-    reading.note_each("Passed over, as totals are", left_out)
+    choices.note_each("Passed over, as totals are", left_out)
     return kept
 
 
 def _unlabelled_sums(lines: list[Line]) -> set[int]:
-    """Returns the lines that add up those above them, if that is the sheet's habit. One may do so by chance."""
+    """Returns the lines that add up those above them, if that is the spreadsheet's habit. One may do so by chance."""
     sums, parts = set(), 0
     everything: dict[str, int] = {}
     for _, part in groupby(enumerate(lines), lambda each: (each[1].night, each[1].section, each[1].label)):

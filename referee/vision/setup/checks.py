@@ -207,7 +207,7 @@ def _seats(image: Image, conditions: Conditions) -> Iterator[Advice]:
     bearings = {}
     for name, seat in conditions.seats.items():
         if seat is None:
-            yield Advice("seats", f"{name} has no seat, so their hand can't be told. Find the seats in set-up.", False)
+            yield Advice("seats", f"{name} has no seat, so the referee can't tell their cards. Find the seats.", False)
         elif conditions.center and geometry.is_inside(seat, conditions.center):
             yield Advice("seats", f"{name}’s seat is inside the center. Move it to where they sit.", False, seat)
         else:

@@ -41,12 +41,12 @@ def changes(image: Image, before: Image) -> Array:
 
 
 def has_changed(card: Detection, changed: Array) -> bool:
-    """Says whether a third or more of a card's place is marked in a map of `changes`."""
+    """Returns whether a third or more of a card's place is marked in a map of `changes`."""
     return bool(_patch(changed, card).mean() > 255 / 3)
 
 
 def check_enrolment(image: Image, finder: FaceFinder) -> Detection:
-    """Returns the picture's one back. `enrol` makes the best of any picture; this raises `NoBack` if it is in doubt."""
+    """Returns the picture's one back, or raises `NoBack` if it shows none or those of several decks."""
     found = find_back(image)
     card = Detection(found.corners, "back", found.belief)
     if not _is_a_card(image, card, finder):
@@ -78,7 +78,7 @@ def _is_a_face(reading: CardReading) -> bool:
 
 
 def _is_a_card(image: Image, card: Detection, finder: FaceFinder) -> bool:
-    """Says whether a box holds a card. A piece of a cloth can look like a back, but has the colours around it."""
+    """Returns whether a box holds a card. A piece of a cloth can look like a back, but has the colours around it."""
     margin, size = 15, (50, 70)
     cut = geometry.cut_upright(image, card.corners, (geometry.UNIT_SQUARE + 0.5) * size + margin, (80, 100))
     if geometry.area(card.corners) > _WHOLE_PICTURE * image.shape[0] * image.shape[1]:  # a scan has nothing around it

@@ -108,7 +108,7 @@ class ChangeMap:
         self.is_relit = bool(abs(light.mean()) > _RELIT)
 
     def shares(self, middles: Array, radius: float) -> Shares:
-        """Compares the squares about some positions with the earlier pictures."""
+        """Returns how much of the square about each of some pixels differs from the earlier pictures."""
         corners = np.array([middles.real, middles.imag]) + np.array([-radius, radius])[:, None, None]
         (x0, y0), (x1, y1) = np.clip(corners.round(), 0, np.array(self.size_wh)[:, None]).astype(int)
         areas = 255 * np.maximum(1, (x1 - x0) * (y1 - y0))

@@ -142,6 +142,7 @@ class CameraModel:
         return [(self._squares.pop(), _ROUTINE_REACH) for _ in range(len(self._squares) if everywhere else 1)]
 
     def _faces(self, frame: Frame, card_px: float) -> list[Array]:
+        """Returns the corners, in the frame's pixels, of the sure faces that are about `card_px` wide."""
         shrink = 2 ** max(0, int(np.log2(card_px / (2 * BEST_WIDTH))))
         image = frame.small(frame.size_wh[0] // shrink)
         boxes = [box for box in self._finder.detect(image, card_px / shrink) if box.kind == "face"][: 4 * _ENOUGH]

@@ -15,7 +15,7 @@ TRIES = 2  # scans of a place that no longer changes, while its card is not read
 READ_WITHIN = 0.9  # card widths from a spot, within which its scan finds any card
 # Shares of a card's pixels:
 _AS_IT_WAS, _CHANGED, _BRUSHED, _COVERED = 0.015, 0.03, 0.05, 0.2
-_SETTLING, _STILL = 0.4, 0.2  # the most that may move for a scan in the center, and elsewhere
+_NEARLY_STILL, _STILL = 0.4, 0.2  # the most that may move for a scan in the center, and elsewhere
 _QUIET, _QUIET_FOR_S = 0.08, 0.1
 _ONE_PILE = 0.3
 
@@ -62,7 +62,7 @@ class Spots:
                     self.mark_scanned(spot.last.pose.place)
                     spot.occluded_at, spot.empty_at, spot.seen_at = None, None, changes.t
                     sightings.append(spot.last)
-            elif is_worth_a_scan and moving < (_SETTLING if spot.is_central else _STILL):
+            elif is_worth_a_scan and moving < (_NEARLY_STILL if spot.is_central else _STILL):
                 spot.tries = TRIES if unread > _CHANGED and spot.is_central else spot.tries
                 due.append((moving + (not spot.is_central) + (unread <= _CHANGED), spot))
             elif spot.empty_at is not None:

@@ -23,13 +23,10 @@ _MOST_SCANS = 8  # of known cards in one frame, so that a sweep doesn't stall th
 _TOO_DARK = 28
 _BLOCKED = 0.7  # of the center, taken up by something that is not the table
 _LOST_AFTER_S = 3.0  # with no card found for so long, their size is in doubt
-_REACH, _NEW_REACH = (
-    1.26,
-    1.47,
-)  # half a region's side in card widths: at a known card, and at a likely new one
+_REACH, _NEW_REACH = 1.26, 1.47  # half a region's side, in card widths: at a known card, and at a likely new one
 _SAME_POSE = 0.12  # card widths
 _SAME_CARD = 0.6  # an overlap
-_SURE, _SETTLED = 0.6, 0.95  # the confidences from which a reading is worth following, and needs no second scan
+_SURE, _CERTAIN = 0.6, 0.95  # the confidences from which a reading is worth following, and needs no second scan
 _LEAST_CHANCE = 0.002  # of a name that is worth logging
 _IS_DARK = "The picture is too dark to read: turn on a light, or uncover the camera."
 _IS_BLOCKED = "Something is blocking the camera's view of the center."
@@ -61,11 +58,8 @@ class Watcher:
     def observe(self, frame: Frame) -> Observation | None:
         """Returns what the frame shows, or None for one that is not read."""
         if frame.size_wh != self._camera.size_wh:  # the first frame, or another camera in the same place
-            self._camera, self._paths, self._changes = (
-                CameraModel(self._finder, frame.size_wh, self._view),
-                PathTracer(),
-                None,
-            )
+            self._camera = CameraModel(self._finder, frame.size_wh, self._view)
+            self._paths, self._changes = PathTracer(), None
         self._paths.keep(frame.t, grey := self._camera.miniature(frame))
         if not self.wants(frame.t):
             return None
@@ -87,7 +81,7 @@ class Watcher:
         return Observation(frame.t, tuple(sightings), moved, _IS_BLOCKED if is_blocked else None)
 
     def _followed(self, frame: Frame) -> ChangeMap:
-        """Returns the change map, brought up to this frame; or a new one, if the light or the view is another."""
+        """Returns the change map, brought up to this frame, or a new one if the light or the view has changed much."""
         self._camera.follow(frame)
         if earlier := self._changes:
             earlier.update(frame, self._camera.now_to_map)
@@ -118,6 +112,7 @@ class Watcher:
         return Spots(camera, changes, card_px, center, spots.known if spots else [])
 
     def _scan(self, frame: Frame, spots: Spots, *, everywhere: bool) -> list[Sighting]:
+        """Returns a frame's sightings: of known cards that changed, the likeliest new one, and a routine region."""
         for spot in spots.known if everywhere else ():
             spot.tries = TRIES
         unread, due = spots.check()
@@ -133,6 +128,7 @@ class Watcher:
         return unread + found
 
     def _read_spot(self, frame: Frame, spots: Spots, spot: Spot) -> list[CardReading]:
+        """Returns the cards that are now at a known spot, and counts the try."""
         pose, is_last_try = spot.last.pose, spot.tries == 1
         spots.mark_scanned(pose.place)
         # The region shifts a little, so that a second scan of a still card does not repeat the same guess.
@@ -141,7 +137,7 @@ class Watcher:
         boxes = [box for box in region.detect() if abs(complex(*box.center) - pose.place) < READ_WITHIN]
         found = region.read(boxes, in_the_open=is_quiet and is_last_try)
         # On an untidy pile the detector may box several cards as one, or none.
-        if is_quiet and not any(one.confidence > _SETTLED for one in found):
+        if is_quiet and not any(one.confidence > _CERTAIN for one in found):
             found += [
                 one for one in region.read([Detection(pose.corners, "face", 0.0)], is_last_try) if one.clear > 0.5
             ]
@@ -149,6 +145,7 @@ class Watcher:
         return found
 
     def _read_new(self, frame: Frame, spots: Spots, place: TablePlace, reach: float) -> list[CardReading]:
+        """Returns the faces within `reach` card widths of a place that are at no known spot."""
         region = Region(self._finder, frame, self._camera.table_to_pixels, place, reach)
         known = [spot.last.pose.place for spot in spots.known if spot.empty_at is None]
         faces = [(box, complex(*box.center)) for box in region.detect() if box.kind == "face"]
@@ -175,8 +172,8 @@ class Watcher:
             else:
                 found.append(sighting)
             if is_sure and (is_face or under):  # people hold face-down cards, which are no pile
-                is_settled = reading.confidence > _SETTLED or not is_face
-                spots.move_to(sighting, 0 if is_settled else same[0].tries if same else TRIES)
+                is_certain = reading.confidence > _CERTAIN or not is_face
+                spots.move_to(sighting, 0 if is_certain else same[0].tries if same else TRIES)
                 if is_sure_face(reading) and spots.is_quiet(pose.place):
                     self._camera.measure(reading.box.corners)
 

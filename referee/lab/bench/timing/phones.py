@@ -10,7 +10,6 @@ import tempfile
 import threading
 import time
 from contextlib import closing
-from dataclasses import dataclass
 from http.client import HTTPConnection
 from itertools import count
 from pathlib import Path
@@ -28,21 +27,8 @@ _TAP_EVERY_POLLS = 15  # each phone enters its cards left about every ten second
 _WARM_UP_S = 4.0
 
 
-@dataclass(frozen=True)
-class Crowd:
-    """Holds the frame rates without and with the visitors, and how quickly their requests were answered."""
-
-    fps_alone: float  # frames refereed a second during play, with no page open
-    fps_crowded: float
-    requests: int
-    failures: int
-    median_ms: float
-    p95_ms: float
-    slowest_ms: float
-
-
-def measure_phones(video: Path, table: Path) -> Crowd:
-    """Takes twice as long as the play in the video."""
+def phone_figures(video: Path, table: Path) -> dict[str, str]:
+    """Returns the figures of a live game on this video, which is played once alone and once with the visitors."""
     options = ("--camera", video, "--table", table, "--phones", "--address", "127.0.0.1")
     with tempfile.TemporaryDirectory() as data, serving(*options, "--data", data) as server:
         alone = _refereed_fps(server)
@@ -63,19 +49,11 @@ def measure_phones(video: Path, table: Path) -> Crowd:
             visitor.join()
     waits = 1000 * np.concatenate([visitor.waits for visitor in visitors])
     median, p95, slowest = np.percentile(waits, (50, 95, 100)).tolist()
-    return Crowd(alone, crowded, len(waits), sum(visitor.failures for visitor in visitors), median, p95, slowest)
-
-
-def phone_figures(video: Path, table: Path) -> dict[str, str]:
-    """Runs a live game on this video with the visitors, and returns the figures to print."""
-    crowd = measure_phones(video, table)
     return {
-        "Frames refereed a second, no page open": f"{crowd.fps_alone:.1f}",
-        f"The same with {PHONES} phones and a TV": f"{crowd.fps_crowded:.1f}",
-        "Their requests: median, 95th percentile, slowest": (
-            f"{crowd.median_ms:.0f}, {crowd.p95_ms:.0f}, {crowd.slowest_ms:.0f} ms"
-        ),
-        "Requests that failed": f"{crowd.failures} of {crowd.requests}",
+        "Frames refereed a second, no page open": f"{alone:.1f}",
+        f"The same with {PHONES} phones and a TV": f"{crowded:.1f}",
+        "Their requests: median, 95th percentile, slowest": f"{median:.0f}, {p95:.0f}, {slowest:.0f} ms",
+        "Requests that failed": f"{sum(visitor.failures for visitor in visitors)} of {len(waits)}",
     }
 
 

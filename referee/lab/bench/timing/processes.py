@@ -11,7 +11,7 @@ import threading
 import time
 import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,14 +69,12 @@ class Server:
     def json(self, path: str) -> Any:
         return json.loads(self.get(path))
 
-    def wait_for(self, path: str) -> float:
-        """Returns the seconds from the command to the first answer there that holds anything."""
+    def wait_for(self, path: str) -> None:
+        """Waits until the server answers at this path with anything."""
         while (waited := time.perf_counter() - self.began) < _START_TIMEOUT_S:
-            try:
+            with suppress(OSError):
                 if self.get(path):
-                    return time.perf_counter() - self.began
-            except OSError:
-                pass
+                    return
             time.sleep(0.03)
         raise RefereeError(f"the server gave nothing at {path} in {waited:.0f} s")
 

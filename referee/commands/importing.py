@@ -14,8 +14,8 @@ from referee.rules.games import GameKey
 
 if TYPE_CHECKING:
     from referee.store.scorebook import Scorebook
+    from referee.store.spreadsheets.choices import Choice, ImportChoices
     from referee.store.spreadsheets.importing import Findings
-    from referee.store.spreadsheets.reading import Choice, ImportChoices
 
 _OWN_OPTIONS = ("scores", "games", "game", "target", "dates", "year", "encoding")
 _GAMES_SHOWN = 20
@@ -25,8 +25,10 @@ def _option(about: str, *names: str, **details: Any) -> Any:
     return typer.Option(*names, help=about, **details)
 
 
-def import_sheet(
-    sheet: Annotated[Path, typer.Argument(help="A CSV or xlsx score sheet, an export of a game, or a backup.")],
+def import_scores(
+    file: Annotated[
+        Path, typer.Argument(metavar="SHEET", help="A CSV or xlsx score sheet, an export of a game, or a backup.")
+    ],
     data: Annotated[
         Path | None, _option("Where games are kept.", metavar="DIR", show_default="your user data folder")
     ] = None,
@@ -49,7 +51,7 @@ def import_sheet(
 ) -> None:
     """Add past games from a score sheet: a column for each player and a row for each round.
 
-    Rounds that are already there are left out, so a sheet can be imported again after it has grown or been corrected.
+    Rounds that are already there are left out, so a file can be imported again after it has grown or been corrected.
     """
     from referee.store.folder import FolderInUse, default_folder
     from referee.store.scorebook import Scorebook
@@ -64,33 +66,33 @@ def import_sheet(
     folder = data or default_folder()
     try:
         with Scorebook(folder) as book:
-            found, reading = _import(book, sheet, answers, add=not dry_run, may_ask=sys.stdin.isatty() and not as_json)
+            found, choices = _import(book, file, answers, add=not dry_run, may_ask=sys.stdin.isatty() and not as_json)
     except FolderInUse:
-        why = "the referee is running on this folder; use “Import old scores” on its Games page, or stop it first"
+        why = "the referee is running on this folder; use “Import old scores” under its Settings, or stop it first"
         raise BadFile(folder, why) from None
-    reading.note_each("The sheet has no", [key for key in answers if ":" in key and key not in reading.choices])
+    choices.note_each("The sheet has no", [key for key in answers if ":" in key and key not in choices.made])
     if as_json:
-        print(json.dumps(_as_json(found, reading, added=not dry_run)))
+        print(json.dumps(_as_json(found, choices, added=not dry_run)))
     else:
-        _show(found, reading, added=not dry_run)
+        _show(found, choices, added=not dry_run)
 
 
 def _import(
-    book: "Scorebook", sheet: Path, answers: dict[str, str], *, add: bool, may_ask: bool
+    book: "Scorebook", file: Path, answers: dict[str, str], *, add: bool, may_ask: bool
 ) -> tuple["Findings", "ImportChoices"]:
     from rich.prompt import Prompt
 
+    from referee.store.spreadsheets.choices import ImportChoices
     from referee.store.spreadsheets.importing import import_file
-    from referee.store.spreadsheets.reading import ImportChoices
 
     while True:
-        found = import_file(book, sheet, reading := ImportChoices(answers), add=add)
-        if not (choice := reading.question):
-            return found, reading
+        found = import_file(book, file, choices := ImportChoices(answers), add=add)
+        if not (choice := choices.question):
+            return found, choices
         options = {} if isinstance(choice.options, range) else choice.options
         if not may_ask:
             ways = " or ".join(f"{_as_option(choice, value)} for {what}" for value, what in options.items())
-            raise BadFile(sheet, f"{choice.question} Say which with {ways or f'--{choice.key}'}")
+            raise BadFile(file, f"{choice.question} Say which with {ways or f'--{choice.key}'}")
         note("\n".join([f"A question: {choice.question}", *(f"  {value}: {what}" for value, what in options.items())]))
         answers[choice.key] = Prompt.ask("Which", choices=list(map(str, choice.options)), show_choices=bool(options))
 
@@ -99,7 +101,7 @@ def _as_option(choice: "Choice", value: str) -> str:
     return f"--{choice.key} {value}" if choice.key in _OWN_OPTIONS else f"--set {shlex.quote(f'{choice.key}={value}')}"
 
 
-def _as_json(found: "Findings", reading: "ImportChoices", *, added: bool) -> dict[str, object]:
+def _as_json(found: "Findings", choices: "ImportChoices", *, added: bool) -> dict[str, object]:
     return {
         "games": [
             {"date": game.day and game.day.isoformat(), "rounds": len(game.rounds), "new_rounds": len(each.new)}
@@ -111,15 +113,15 @@ def _as_json(found: "Findings", reading: "ImportChoices", *, added: bool) -> dic
         "rounds": found.rounds,
         "added": found.new_rounds if added else 0,
         "corrected": found.corrected if added else 0,
-        "ignored": reading.ignored,
-        "notes": reading.notes,
-        "reading": {key: choice.value for key, choice in reading.choices.items()},
+        "ignored": choices.ignored,
+        "notes": choices.notes,
+        "reading": {key: choice.value for key, choice in choices.made.items()},
     }
 
 
-def _show(found: "Findings", reading: "ImportChoices", *, added: bool) -> None:
+def _show(found: "Findings", choices: "ImportChoices", *, added: bool) -> None:
     games, rounds = [each.game for each in found.games], f"{found.unit.title()}s"
-    for choice in (choice for choice in reading.choices.values() if choice.value != "skip"):
+    for choice in (choice for choice in choices.made.values() if choice.value != "skip"):
         print(f"{choice.label}: {choice.words} ({_as_option(choice, choice.value)})")
     days = [game.day for game in games if game.day]
     print(f"\nGames: {len(games)}" + (f", from {min(days):%d %B %Y} to {max(days):%d %B %Y}" if days else ""))
@@ -134,7 +136,7 @@ def _show(found: "Findings", reading: "ImportChoices", *, added: bool) -> None:
     ]
     print_rows(("Date", "Rows", "Totals", "Won by"), rows, f"The last {len(rows)}" * (len(rows) < len(games)))
     print_rows(("Player", rounds, "Points"), [(name, n, found.points[name]) for name, n in found.played.items()])
-    for text in (*(f"Not taken as a player: {name} ({why})." for name, why in reading.ignored.items()), *reading.notes):
+    for text in (*(f"Not taken as a player: {name} ({why})." for name, why in choices.ignored.items()), *choices.notes):
         note(text)
     others = {"corrected": found.corrected, "already there": found.rounds - found.new_rounds - found.corrected}
     rest = "".join(f"; {what}: {count}" for what, count in others.items() if count)

@@ -1,4 +1,4 @@
-"""Runs a referee on trial. It gets the camera's frames and reports, and nothing is recorded, logged or scored."""
+"""Runs a separate referee for the rehearsal. Nothing that it sees is recorded, logged or scored."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +10,7 @@ from referee.live.worker import Worker
 from referee.rules.table import Table
 
 
-class TrialRound:
+class RehearsalRound:
     """Feeds the camera to a referee of its own during the rehearsal."""
 
     def __init__(
@@ -21,6 +21,7 @@ class TrialRound:
         self.worker = Worker(lambda: make_referee(table, Opening()), buffer_folder, on_ready)
 
     def offer(self, frame: Frame) -> None:
+        """Stamps a camera's frame with the rehearsal's clock, and passes it to the referee."""
         self.worker.offer(frame.at(self.clock.stamp(frame.t)))
 
     def finish(self) -> None:
