@@ -9,13 +9,15 @@ from PIL import Image
 
 from referee.capture.photos import decode_photo, load_photo
 from referee.counting.photos import count_photos
-from referee.lab.bench.counts import UnseenArt, count_round
+from referee.lab.bench.counts import MANNERS, UnseenArt, count_round
 from referee.lab.simulator.cast import draw_cast
 from referee.lab.simulator.folder import save_table
 from referee.lab.simulator.play import write_script
 from referee.lab.simulator.settings import RoundSettings
 from referee.lab.training.art.folder import Artwork
 from referee.lab.training.art.numbered import NumberedStyle, draw_boxed_back
+from referee.lab.training.art.ornament import inked
+from referee.lab.training.art.shapes import panel
 from referee.lab.training.art.tables import draw_clutter
 from referee.lab.training.paint import Shadow, cut_card, lay
 from referee.lab.training.recipe import load_recipe
@@ -318,6 +320,27 @@ def test_a_hard_round_is_nearly_right_and_never_sure_and_wrong(unseen_art, seed)
 
 def test_two_backs_that_look_like_a_joker_are_counted(unseen_art):
     assert count_round(rendered := unseen_art.round(577)).backs == rendered.center
+
+
+@pytest.mark.parametrize("seed", [9209, 9218], ids=["the floor", "a dark cloth"])
+def test_a_bare_surface_is_not_counted_as_a_row_of_plain_backs(unseen_art, seed):
+    rendered = unseen_art.round(seed, MANNERS["hurried spreads"])
+    assert abs(count_round(rendered).backs.total() - sum(rendered.center.values())) <= 2
+
+
+def test_a_photo_whose_cards_were_measured_along_their_length_is_read_at_the_right_size(unseen_art):
+    rendered = unseen_art.round(9210, MANNERS["hurried spreads"])
+    counter = SpreadCounter({name: enrol(picture) for name, picture in rendered.enrolment.items()})
+    assert counter.count_photo(rendered.photos[0]).card_width_px == pytest.approx(rendered.card_width, rel=0.1)
+
+
+def test_a_white_border_is_enrolled_whole_on_a_nearly_white_cloth(tmp_path):
+    settings = RoundSettings(106, 3)
+    cast = draw_cast(settings.seed, settings.players)
+    cast.actors[0].back[:] = inked(cast.actors[0].back, ~panel(14, 4), np.full(3, 248))
+    photo = save_table(tmp_path, settings, write_script(settings), cast).players[0].back
+    enrolled = enrol(load_photo(photo)).picture
+    assert np.min([enrolled[105, [4, -5]], enrolled[[4, -5], 75]]) > 180
 
 
 @needs_opencv_5

@@ -19,11 +19,14 @@ _RECTANGULAR = 0.92  # the share of its box that a card fills
 _UNLIKE_TABLE = (20, 40)  # in levels of colour
 _MOST_BOXES = 3  # at each size
 _SHAPES = (1.15, 1.9)  # height over width, with room for a slanted camera
-_DEPTHS = np.arange(-7, 12.1, 0.5)  # at which a side is looked for, in hundredths of a card's width
+_DEPTHS = np.arange(-10, 12.1, 0.5)  # at which a side is looked for, in hundredths of a card's width
 _SLOPES = np.arange(-12, 12.1, 0.5)
 _LEVEL = np.exp(-((_SLOPES / 20) ** 2))  # of two edges that are as strong, the more level is taken
 _ASTRAY = 5.5  # how far the counter network's side usually is from the true one
-_FAINTEST_EDGE = 0.18  # beside the strongest one near it, as a white border is on a pale table
+_FAINTEST_EDGE = 0.18  # beside the strongest one near it
+# A white border on a pale table is fainter still, but it stands out from the table's grain, in levels of colour.
+_OVER_GRAIN, _LEAST_GRAIN = 4, 1.5
+_SHADOW = 2.5  # the width of the shadow beside an edge, in the units of _DEPTHS
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +152,10 @@ def _snapped(image: Image, corners: Array) -> Array:
     """Moves each side onto the outermost straight edge near it, so that a thin border is neither lost nor thickened."""
     target = geometry.card_corners((70, 90), 100, 0)
     cut = cv2.GaussianBlur(geometry.cut_upright(image, corners, target, (140, 180)).astype(np.float32), (0, 0), 0.7)
-    strengths = [_edge_strengths(np.rot90(cut, side)[:40, 28:-28]) for side in range(4)]  # less the rounded corners
+    bands = [np.rot90(cut, side)[:40, 28:-28] for side in range(4)]  # less the rounded corners
+    strengths = [_edge_strengths(band) for band in bands]
+    rim = np.hstack([band[:6] for band in bands])
+    grain = max(float(np.linalg.norm(np.diff(rim, axis=0), axis=2).mean()), _LEAST_GRAIN)
     moved = target.copy()
     for side, (axis, inward) in enumerate(((1, 1), (0, -1), (1, -1), (0, 1))):
         # Opposite sides stay parallel, so a faint one can't swing across to the pattern.
@@ -157,8 +163,9 @@ def _snapped(image: Image, corners: Array) -> Array:
         profile, expected = strengths[side][:, slope], 0.7 * abs(_SLOPES[slope])  # a box encloses a slanted card
         plain = (profile - profile.min()) * np.exp(-0.5 * ((_DEPTHS - expected) / _ASTRAY) ** 2)
         peaks = profile[1:-1] >= np.maximum(profile[:-2], profile[2:])
-        peaks &= plain[1:-1] > _FAINTEST_EDGE * abs(plain.max())
-        depth = _DEPTHS[1 + peaks.argmax()] if peaks.any() else expected
+        peaks &= ((plain > _FAINTEST_EDGE * abs(plain.max())) | (profile > _OVER_GRAIN * grain))[1:-1]
+        depths = _DEPTHS[1:-1][peaks]
+        depth = depths[profile[1:-1][peaks][depths <= depths[0] + _SHADOW].argmax()] if peaks.any() else expected
         moved[[side, (side + 1) % 4], axis] += inward * (depth + _SLOPES[slope] * np.array([-1, 1]))
     return geometry.project(moved, geometry.warp_between(target, corners))
 

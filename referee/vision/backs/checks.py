@@ -14,6 +14,7 @@ from referee.vision.backs.templates import trailing_edge, ways_on
 
 GOOD_FIT, POOR_FIT = 0.3, 0.45  # misfits
 _FAINT_EDGES = 0.36  # as the network sees them, on average; a spread's are about 0.6
+_NO_EDGES, _FLAT = 0.22, 0.045  # a real borderless spread can have fainter edges than this, but twice the contrast
 _CLEAR_PX = 4.5  # of a card's own edges
 _PLAIN, _FEW_COLOURS = 0.06, 1000  # are added to a card's pattern, so that a plain or thin card is no misfit
 
@@ -51,10 +52,13 @@ class Checked:
         """Says whether this is a spread of backs at all, and not a phone, a floor or a heap of dark faces."""
         way, path, share = self.ways[0], self.ways[0].best[0], self.scene.patch.share
         misfit, surprise = self.misfit, way.surprises[path].mean()
+        edges, as_backs = way.edges[path].mean(), share[share > 0.5].mean()
+        if edges < _NO_EDGES and self.scene.contrast < _FLAT:  # a blurred back, or a wide border, fits a bare floor
+            return False
         if misfit < GOOD_FIT / (1 + surprise / 2):
             return True
         # To lose a spread is worse than to doubt one, so the network's word is taken for all but a small misfit heap.
-        is_plainly_backs = way.edges[path].mean() > _FAINT_EDGES or (share[share > 0.5].mean() > 0.9 and surprise < 1)
+        is_plainly_backs = edges > _FAINT_EDGES or (as_backs > 0.9 and surprise < 1)
         is_long = np.ptp(way.starts_px[path]) > CARD_WIDTH_PX
         return bool(is_plainly_backs and (is_long or misfit < POOR_FIT / (1 + surprise / 10)))
 

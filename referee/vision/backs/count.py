@@ -33,8 +33,8 @@ class SpreadCounter:
         scale = self._yardstick.measure(image)
         if isinstance(scale, PhotoFlaw):
             return SeenBacks([], scale)
-        spreads = self._described(image, self._yardstick.resized(image, scale))
-        return SeenBacks(spreads, None if spreads else PhotoFlaw.NO_BACKS, scale.card_width_px)
+        spreads = self._described(image, rough := self._yardstick.read_photo(image, scale))
+        return SeenBacks(spreads, None if spreads else PhotoFlaw.NO_BACKS, rough.scale.card_width_px)
 
     def _described(self, image: Image, rough: RoughReading) -> list[SeenSpread]:
         unwarp, size_wh = np.linalg.inv(rough.warp), np.array(image.shape[1::-1])

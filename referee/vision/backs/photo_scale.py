@@ -29,6 +29,7 @@ _ALIKE_LINES = (([0, 2], [1, 3]), ([1, 3], [2, 0]), ([0, 1], [2, 3]))  # as the 
 _THUMBNAIL_WH = (26, 36)
 _WORTH_RESIZING, _OVERSHOOT, _FAR_OFF = 0.08, 1.25, 0.78  # see RoughReading.other_widths_px
 _MOST_RESIZINGS, _CLEARLY_BETTER = 2, 1.03
+_WELL_EXPLAINED = 0.4  # the share of the cards' area; at the right size it is about 0.8
 _SURE_BOX, _ENOUGH_BOXES = 0.85, 3
 _FLAT, _WORTH_UNDOING = 0.02, 0.72  # a distortion that is only noise, and the share of one that a warp may leave
 _ENROLLED = 0.75  # a box whose likeness is greater holds one whole enrolled back
@@ -55,8 +56,17 @@ class RoughReading:
     @cached_property
     def explained(self) -> float:
         """Returns the area of the picture, in its own pixels, that shows the enrolled patterns."""
-        areas = [Checked(*patch).explained_px for patch in self.patches]
-        return sum(areas) * (self.scale.card_width_px / CARD_WIDTH_PX) ** 2
+        return sum(one.explained_px for one in self._checked) * (self.scale.card_width_px / CARD_WIDTH_PX) ** 2
+
+    @property
+    def fits_badly(self) -> bool:
+        """Says whether the enrolled patterns explain little of the cards that were found."""
+        showing_px = sum(one.ways[0].showing_px.sum() for one in self._checked)
+        return bool(sum(one.explained_px for one in self._checked) < _WELL_EXPLAINED * showing_px)
+
+    @cached_property
+    def _checked(self) -> list[Checked]:
+        return [Checked(*patch) for patch in self.patches]
 
     @property
     def other_widths_px(self) -> list[float]:
@@ -101,6 +111,13 @@ class Yardstick:
         patches = [replace(patch, width_px=patch.width_px * CARD_WIDTH_PX / width) for patch in patches]
         read = read_roughly(Picture(picture, doubled, maps, patches), patches, self._templates)
         return RoughReading(scale, warp, read, width / CARD_WIDTH_PX)
+
+    def read_photo(self, image: Image, scale: PhotoScale) -> RoughReading:
+        """Returns the same as `resized`, allowing that a card's length may have been measured for its width."""
+        first = self.resized(image, scale)
+        if not first.fits_badly or not _is_countable(image, width := scale.card_width_px / geometry.ASPECT):
+            return first
+        return max(first, self.resized(image, PhotoScale(width)), key=lambda one: one.explained)
 
     def resized(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the rough reading at this scale, or at one that the network suggests if the backs fit it better."""

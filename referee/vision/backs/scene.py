@@ -97,6 +97,13 @@ class Scene:
         around = sample(self.picture.pixels, np.append(columns + 0.5 + 1j * (rows + 0.5), -1)[:, None] * CELL_PX)[:, 0]
         return np.asarray(np.median(around[around[:, 3] > 0, :3], axis=0) if around.any() else np.zeros(3, np.float32))
 
+    @property
+    def contrast(self) -> float:
+        """Returns the standard deviation of the patch's colours, as a share of white."""
+        rows, columns = np.nonzero(self.patch.share > 0.5)
+        colours = sample(self.picture.pixels, (columns + 0.5 + 1j * (rows + 0.5))[:, None] * CELL_PX)[:, 0, :3]
+        return float(colours.std(0).mean() / self.picture.white)
+
     def expected(self, decks: Array, centers: Array) -> Array:
         """Returns the likeliest appearance of a card of each deck at each place."""
         return self.appearances.expected(decks, centers, self.patch.width_px)
