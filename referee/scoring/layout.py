@@ -39,27 +39,35 @@ class Layout:
 
 def layout_of(evidence: Evidence) -> Layout:
     """Returns how each of the evidence's spreads is to be weighed."""
-    table, heights = evidence.table, {pile: len(cards) for pile, cards in cards_by_pile(evidence).items()}
-    shown = {n: each for n, each in enumerate(evidence.spreads) if _can_be_counted(each, evidence, heights)}
+    table = evidence.table
+    shown = {n: each for n, each in enumerate(evidence.spreads) if _can_be_counted(each, evidence)}
     read = {number: readings.read(each, table.names) for number, each in shown.items()}
     in_order = {number: read[number] for number, each in shown.items() if is_in_order(each.spread)}
     lies_at = {number: _piles_under(each, evidence, _AT_PILE) for number, each in shown.items()}
     matched = piles.matches(stacks(evidence, _FOR_MATCHING), in_order, lies_at) if evidence.cards else {}
     repeats = readings.repeats(evidence, read, matched)
     decks = {n: readings.one_deck(read[n], len(table.names)) for n in sorted(shown.keys() - matched.keys())}
-    long_rows = [n for n in decks if shown[n].photo is None and len(read[n].decks) > _SQUARED + 1]
+    long = [n for n in shown if shown[n].photo is None and len(read[n].decks) > _SQUARED + 1]
     rows, mixed = {}, {}
     for number, deck in decks.items():
         spread, by_camera = shown[number].spread, shown[number].photo is None
         in_center = is_inside((spread.x, spread.y), table.center) if table.center != EVERYWHERE else None
         place = (bool(lies_at[number]) or in_center) if by_camera else None
         if deck is not None:
-            later = [shown[n].spread.t - spread.t for n in long_rows if decks[n] == deck and n != number and by_camera]
-            early = max(later) > _SORTING_S if later else None
-            under = _piles_under(shown[number], evidence, _ON_PILE)
-            on_pile = any(heights.get(pile, 0) > 1 + _SQUARED for pile in under)
-            lying = not by_camera, place, early, _is_squared(spread), on_pile, evidence.center_only
-            rows[number] = Row(read[number], deck, repeats[number], *lying)
+            others = [n for n in long if n != number and decks.get(n, deck) == deck and by_camera]
+            early = max(shown[n].spread.t for n in others) - spread.t > _SORTING_S if others else None
+            rows[number] = Row(
+                read[number],
+                deck,
+                repeats[number],
+                in_photo=not by_camera,
+                in_center=place,
+                is_early=early,
+                is_squared=_is_squared(spread),
+                is_stack=spread.stack,
+                on_pile=_height_under(shown[number], evidence) > 1 + _SQUARED,
+                center_only=evidence.center_only,
+            )
         else:
             in_passing = _PARTLY_SEEN if spread.cut_off or spread.stack or _is_squared(spread) else _NOT_A_COUNT
             in_passing += read[number].doubt ** 2 + (place is False) * _IN_A_HAND / len(spread.cards) ** 3
@@ -94,19 +102,16 @@ def stacks(evidence: Evidence, accuracy: Accuracy) -> dict[int, WatchedPile]:
     }
 
 
-def _can_be_counted(shown: Shown, evidence: Evidence, heights: dict[int, int]) -> bool:
+def _can_be_counted(shown: Shown, evidence: Evidence) -> bool:
     """Returns whether it shows players' backs, and more than the top of a pile, such as a finished one."""
     spread = shown.spread
     if shown.photo is not None or shown.confirmed or not spread.cards:
         return bool(spread.cards)
     if 2 * spread.owners.count(None) >= len(spread.cards):
         return False
-    under = [heights.get(pile, 0) for pile in _piles_under(shown, evidence, _ON_PILE)]
-    is_taller = (
-        max(under) > len(spread.cards) + _SQUARED
-        if under
-        else spread.stack and not is_inside((spread.x, spread.y), evidence.table.center)
-    )
+    height = _height_under(shown, evidence)
+    is_stock = spread.stack and not is_inside((spread.x, spread.y), evidence.table.center)
+    is_taller = height > len(spread.cards) + _SQUARED if height else is_stock
     is_heap = len(spread.cards) <= 2 * _SQUARED and readings.read(shown, evidence.table.names).doubt > _HEAP_DOUBT
     is_one_card = len(spread.cards) == 1 and not spread.stack
     return is_one_card or not (is_taller and (is_heap or _is_squared(spread)))
@@ -116,6 +121,12 @@ def _is_squared(spread: Spread) -> bool:
     """Returns whether a spread covers hardly more of the table than its top card, as an untidy stock does."""
     areas = [area(np.array(card.outline)) if card.outline else 0 for card in spread.cards]
     return len(areas) == 1 or (len(areas) <= 1 + _SQUARED and sum(areas) < _HARDLY_SPREAD * max(areas))
+
+
+def _height_under(shown: Shown, evidence: Evidence) -> int:
+    """Returns the height of the tallest foundation that lay where a spread does, or 0."""
+    by_pile = cards_by_pile(evidence)
+    return max((len(by_pile.get(pile, ())) for pile in _piles_under(shown, evidence, _ON_PILE)), default=0)
 
 
 def _piles_under(shown: Shown, evidence: Evidence, within_cards: float) -> set[int]:

@@ -16,7 +16,7 @@ from referee.arrays import Array
 COUNTS = 64  # more than any deck holds
 _NEGLIGIBLE = 1e-7
 _TINY = 1e-300
-_NOT_ONE_OUT = 0.03  # the share of rounds that end with no Nerts pile empty, or several
+_NOT_ONE_OUT = 0.015  # the share of rounds that end with no Nerts pile empty, or several
 
 
 def sum_of(chances: Array) -> Array:

@@ -34,7 +34,7 @@ _BITS, _ZERO = 16, 1000  # a number is stored plus _ZERO, since it may be negati
 _BEAM, _NEGLIGIBLE = 150, 1e-7
 
 _SWIPING = (0.003, 0.98)  # the share of Nerts piles that are swiped out, at a table that doesn't and at one that does
-_IN_PART = 0.05  # the weight of spreads that show only some of the cards
+_IN_PART = 0.02  # the weight of spreads that show only some of the cards
 _ALL_MATCHED_IN_PART, _PHOTOS_IN_PART, _UNWATCHED_IN_PART = 0.005, 0.002, 0.5
 _FOREIGN = 0.3  # the chance that a back which matches no deck really is nobody's
 _VALUES = np.arange(COUNTS)

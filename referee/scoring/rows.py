@@ -14,13 +14,15 @@ from referee.scoring.watching import USUAL_CARDS, geometric
 Role: TypeAlias = Literal["center", "left", "repeat", "other"]
 
 _NOT_LAID_OUT = 0.5  # the chance that a player's sorted cards are never shown
-_FURTHER_ROW = 0.03  # the chance that sorted cards go on in a further row of some given length
+_FURTHER_ROW = 0.015  # the chance that sorted cards go on in a further row of some given length
 _FEWEST_IN_ROW = 5  # cards; a shorter further row is rare
 _OUT_OF_PLACE = 0.025  # how often a Nerts pile is swiped in the center, or a foundation at a seat
 _OUT_OF_TURN, _LEFT_LAST = 0.03, 0.3  # how often sorted cards come well before the last row, and a Nerts pile doesn't
 # How many spreads a player has that are neither center cards nor a Nerts pile.
-_LONE_AT_SEAT, _LONE_IN_CENTER, _PAIR, _ANY_LENGTH = 1.0, 0.05, 0.02, 3e-5
+_LONE_AT_SEAT, _LONE_IN_CENTER, _PAIR, _ANY_LENGTH = 0.5, 0.05, 0.005, 3e-5
 _LONE_ON_PILE, _IN_PHOTO, _LONE_BESIDE_ROWS, _IN_PASSING = 0.3, 1e-3, 0.03, 0.06
+_NEAT_STACK = 0.4  # the share of stacks that look like one card
+_LOOKS_ONLY = 4.0  # times its doubt for each card, a row's odds of being something that only looks like backs
 _NEGLIGIBLE = 1e-6
 
 
@@ -33,8 +35,11 @@ class Row:
     repeat_odds: float
     in_photo: bool
     in_center: bool | None  # None when its place says nothing
-    is_early: bool | None  # it was shown well before this deck's last row; None if that can't be told
+    is_early: (
+        bool | None
+    )  # it was shown well before this deck's last row, or the last foundation; None if that can't be told
     is_squared: bool  # it covers hardly more than one card does
+    is_stack: bool  # cards seem to lie squarely beneath its top card
     on_pile: bool  # it lies where a tall foundation did, and may be that one turned over
     center_only: bool  # its picture shows nothing but the center's cards
 
@@ -70,13 +75,13 @@ def _choices(row: Row, is_sorted: bool, players: int) -> list[tuple[Role, int, f
     as_center = _FURTHER_ROW * float(_usual(shown)) if is_sorted else as_pile
     as_center *= _OUT_OF_PLACE if row.is_squared and not row.in_photo and (is_sorted or row.in_center is False) else 1
     as_left = (not row.center_only) * (_OUT_OF_PLACE if row.in_center else 1)
-    if is_sorted and row.is_early is not None:
-        as_center *= _OUT_OF_TURN if row.is_early else 1
-        as_left *= 1 if row.is_early else _LEFT_LAST
-    lone = _LONE_ON_PILE if row.on_pile else _LONE_IN_CENTER if row.in_center else _LONE_AT_SEAT
+    as_center *= _OUT_OF_TURN if is_sorted and row.is_early else 1
+    as_left *= _LEFT_LAST if row.is_early is False else 1
+    lone = (_LONE_IN_CENTER if row.in_center else _LONE_AT_SEAT) * (1 if row.is_stack or shown > 1 else _NEAT_STACK)
+    lone = _LONE_ON_PILE if row.on_pile else lone
     as_other = lone / shown if row.is_squared else _ANY_LENGTH + _PAIR / (shown - 1) ** 3
     as_other += _IN_PASSING / shown**2 * (row.spread.hidden >= 0.5)  # a piece of something, seen in passing
-    as_other += (2 * row.spread.doubt / shown) ** 2  # something that only looks like backs
+    as_other += (_LOOKS_ONLY * row.spread.doubt / shown) ** 2  # something that only looks like backs
     if row.in_photo:
         is_stock = shown == 1 and is_sorted and not row.center_only
         as_other = _LONE_BESIDE_ROWS if is_stock else _IN_PHOTO * min(as_other, as_center)

@@ -20,12 +20,13 @@ class Accuracy:
     invented: float  # the share of its cards that are not there
     missed: float  # cards that it lacks, for each that it has
     overlooked: float  # further cards that it lacks, for each player
-    left_wrong: float  # the share of Nerts piles that are wrong, beyond what their own chances allow for
+    left_lost: float  # the share of the Nerts piles that seemed certain, and have lost cards unseen
+    left_wrong: float  # the share of Nerts piles that are wrong in any other way
 
 
-SHARP = Accuracy(0.05, 0.95, 2.0, 1e-4, 1e-5, 1e-5, 1e-4, 0.004)
-FAIR = Accuracy(0.6, 0.015, 1.0, 0.035, 0.003, 0.004, 0.005, 0.06)
-POOR = Accuracy(0.35, 0.002, 1.0, 0.3, 0.01, 0.02, 0.3, 0.5)
+SHARP = Accuracy(0.05, 0.95, 2.0, 1e-4, 1e-5, 1e-5, 1e-4, 0.002, 0.001)
+FAIR = Accuracy(0.6, 0.015, 1.0, 0.035, 0.003, 0.004, 0.005, 0.04, 0.005)
+POOR = Accuracy(0.35, 0.002, 1.0, 0.3, 0.02, 0.03, 0.3, 0.1, 0.1)
 
 
 def rounds_right(history: Sequence[bool]) -> int:

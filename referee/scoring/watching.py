@@ -17,7 +17,8 @@ _TAKEN_OUT = 0.3  # the chance that a card which doesn't score is removed before
 _PLAYS_A_SECOND, _LEAVE_A_SECOND = 0.3, 0.12  # for each player: cards to the center, and off the Nerts pile
 _STILL_UNSEEN = 0.02  # the share of the cards laid in a blind interval that no later card reveals
 _NOTHING_UNSEEN = 0.3
-_EMPTIED_UNSEEN = 0.5  # the further odds that a miscounted Nerts pile is empty, with other cards in its place
+_LOST_IN_DOUBT, _MOST_LOST = 12.0, 0.7  # how the chance that a Nerts pile lost cards unseen grows with its doubt
+_FURTHER_LOST = 1.6  # the mean of the cards that it then lost beyond the first
 _FAR_OFF = 0.4  # the share of mistakes that are not near the truth
 _FITTING_STEPS = 6
 _FLOOR = 1e-9
@@ -150,7 +151,15 @@ def lefts(evidence: Evidence, accuracy: Accuracy) -> Array:
         row[:] = about(left.count, size, 1 - _STATED_RIGHT)
         if left.chances:
             row[:] = np.pad(left.chances, (0, size - len(left.chances)))
-        row[:] = np.convolve(row[::-1], _perhaps(_LEAVE_A_SECOND * blind_s))[size - 1 :: -1]
-        if_wrong = about(left.count, size, 1) + _EMPTIED_UNSEEN * (np.arange(size) == 0)
-        row[:] = (1 - accuracy.left_wrong) * normalised(row) + accuracy.left_wrong * if_wrong
+        # A pile that was hard to follow has probably lost cards unseen. Hardly ever is one counted too low.
+        lost = min(accuracy.left_lost * (1 + _LOST_IN_DOUBT * (1 - row.max())), _MOST_LOST)
+        unseen = (1 - lost) * (_VALUES == 0) + lost * np.roll(geometric(_FURTHER_LOST), 1)
+        row[:] = _lowered(_lowered(row, unseen), _perhaps(_LEAVE_A_SECOND * blind_s))
+        row[:] = (1 - accuracy.left_wrong) * row + accuracy.left_wrong * about(left.count, size, 1)
     return normalised(found)
+
+
+def _lowered(heights: Array, gone: Array) -> Array:
+    """Returns the chances of a pile's heights after some cards have gone. It can't lose more than it has."""
+    from_the_top = np.convolve(heights[::-1], gone)
+    return np.append(from_the_top[len(heights) - 1 :].sum(), from_the_top[: len(heights) - 1][::-1])
