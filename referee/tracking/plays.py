@@ -20,6 +20,7 @@ from referee.vision.sightings import JOKER, FrameTime
 _PROVEN, _LIKELY = 0.9, 0.8  # the chances from which a foul is called, and a legal card is not in doubt
 _MOST_UNSEEN_TO_FINISH = 3
 _RACE_S, _DEAD_HEAT_S = 0.9, 0.05  # between two copies of a card
+_SAME_LANDING_S = 0.1
 _SURE_HAND, _NO_HAND = 0.35, 0.01
 _ANOTHER_POSE = 0.12  # card widths
 _IDS_PER_TRACK = 32  # a track can imply a whole foundation of unseen cards
@@ -56,7 +57,7 @@ def judge(pile: DecodedPile, rules: HouseRules, cues: OwnerCues, left_in_play: b
                 play_id, card, card.t - 1e-3 * implied, verdict, reason, withdrawn, card.chance, cues.of(card)
             )
         if card.card.fits and card.is_seen and not withdrawn:
-            yield from _lost_race(card, rules, cues)
+            yield from _lost_race(card, [later.t for later in pile.cards[number + 1 :] if later.is_seen], rules, cues)
     if left_in_play and was_built_on and pile.removed:
         yield from _unseen_finish(builds_on(pile)[-1], pile.removed, cues)
 
@@ -77,8 +78,11 @@ def _verdict(card: LaidCard, base: LaidCard | None, rules: HouseRules, withdrawn
     return "legal", "a legal card, taken back" if withdrawn else None
 
 
-def _lost_race(card: LaidCard, rules: HouseRules, cues: OwnerCues) -> Iterator[JudgedCard]:
-    """Yields a second copy of the card, if one came down on it in another player's hand."""
+def _lost_race(card: LaidCard, later_s: list[FrameTime], rules: HouseRules, cues: OwnerCues) -> Iterator[JudgedCard]:
+    """Yields a second copy of the card, if one came down on it in another player's hand.
+
+    `later_s` is when the pile's later cards landed. The hand that brings one of those is not racing.
+    """
     first = cues.hands(card, card.t - _DEAD_HEAT_S)
     lying = next((track for track in reversed(card.tracks) if track.was_let_go), card.landing).pose
     for landing in card.arrivals if len(first) else ():
@@ -86,11 +90,10 @@ def _lost_race(card: LaidCard, rules: HouseRules, cues: OwnerCues) -> Iterator[J
         second[first.argmax()] = 0
         has_come = (second - first).max() > _SURE_HAND
         is_another = landing.pose.distance(lying) > _ANOTHER_POSE and has_come
+        is_another &= all(abs(landing.t - t) > _SAME_LANDING_S for t in later_s)
         if is_another and -_DEAD_HEAT_S < landing.t - card.t < _RACE_S:
             both_stay = rules.race == "both_stay" and landing.t - card.t < _DEAD_HEAT_S
-            reason = (
-                "a dead heat: both cards stay" if both_stay else f"another {pretty(card.card.name)} got there first"
-            )
+            reason = "a tie: both cards stay" if both_stay else f"another {pretty(card.card.name)} got there first"
             play_id = (card.first_track.id + 1) * _IDS_PER_TRACK - _MOST_UNSEEN_TO_FINISH - 1
             t = max(landing.t, card.t + 1e-3)
             yield JudgedCard(play_id, card, t, "race", reason, not both_stay, card.chance, np.log(_NO_HAND + second))
