@@ -57,7 +57,6 @@ class Pipeline:
         self._count = LiveCount(table, folder)
         self._listener = Listener()
         self._report = RoundReport()
-        self._last: Frame | None = None
         self._trouble: str | None = None
         self._decoded_at = self._own_piles_at = -math.inf
         self._is_counting = self._is_finished = False
@@ -99,7 +98,7 @@ class Pipeline:
         self._journal.add(observation)
         self._is_finished = False
         has_news = observation.trouble != self._trouble
-        self._last, self._trouble, width = frame, observation.trouble, self.card_width_px
+        self._trouble, width = observation.trouble, self.card_width_px
         may_count = self._is_counting and not self._trouble
         recounted = bool(may_count and width and self._count.step(frame, width, self._plane))
         has_landed = self._is_live and any(sighting.arrival for sighting in observation.sightings)
@@ -136,6 +135,7 @@ class Pipeline:
     def gap(self, start: float, end: float) -> None:
         """Notes that the camera saw nothing that can be trusted between these times."""
         self._journal.add(Gap(start + self._origin_s, end + self._origin_s))
+        self._count.finish()  # no clearer picture of a spread can be expected
         self._publish()
 
     def adopt(self, table: Table) -> None:
@@ -156,7 +156,6 @@ class Pipeline:
         after_s = self._journal.record.t if swept_s is None else swept_s + IN_THE_AIR_S
         self._journal, self._folder = self._journal.successor(folder, self._origin_s + origin_s, after_s), folder
         self._decoder = RoundDecoder(self._journal.record, self._table)
-        self._last = self._last and self._last.at(self._last.t - origin_s)
         self._count.reset(folder)
         self._publish()
 
@@ -164,8 +163,7 @@ class Pipeline:
         """Returns the final report, when there will be no more frames."""
         self._is_finished = True
         self._publish()
-        if self._is_counting and self._last and self.card_width_px:
-            self._count.finish(self._last, self.card_width_px, self._plane)
+        if self._count.finish():
             self._publish()
         return self._report
 

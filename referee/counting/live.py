@@ -61,17 +61,25 @@ class LiveCount:
 
     def step(self, frame: Frame, card_width_px: float, plane: Array | None = None) -> bool:
         """Looks at a frame, and returns whether the count has changed. `plane` is as `Patches.step` takes it."""
-        return self._step(frame, card_width_px, plane, last=False)
+        trouble = self._trouble
+        if self._counter is None:
+            return self._trouble != trouble
+        is_another_camera = self._patches is not None and self._patches.size_wh != frame.size_wh
+        has_changed = is_another_camera and self.finish()
+        if is_another_camera or self._patches is None:
+            self._patches = Patches(frame, self._counter.negative)
+        self._last = frame, card_width_px, plane
+        return self._take(self._patches.step(*self._last), self.waits) or has_changed
 
-    def finish(self, frame: Frame, card_width_px: float, plane: Array | None = None) -> bool:
-        """Counts all that is left, at the last frame, and returns whether the count has changed."""
-        return self._step(frame, card_width_px, plane, last=True)
+    def finish(self) -> bool:
+        """Counts every waiting picture, since the frames have stopped, and returns whether the count changed."""
+        last, self._last = self._last, None
+        return self._take(self._patches.step(*last, last=True) if self._patches and last else [], wait=True)
 
     def counted(self, report: RoundReport) -> RoundReport:
         """Returns the report with the spreads. It waits for all of them if the next round has begun."""
-        if report.followed is not None and self._last:
-            self.finish(*self._last)
-            self._last = None
+        if report.followed is not None:
+            self.finish()
         spreads = tuple(each for each in self._ledger.spreads if report.followed is None or each.t < report.followed)
         return replace(report, tally=Tally(spreads, self._trouble or None) if spreads or self._trouble else None)
 
@@ -82,7 +90,7 @@ class LiveCount:
         try:
             return SpreadCounter(enrolled_backs(self._table))
         except RefereeError as error:  # the round goes on, and is scored by hand
-            self._trouble = f"The backs can't be counted: {error}"
+            self._trouble = f"The cards can't be counted: {error}"
             return None
 
     @cached_property
@@ -97,20 +105,14 @@ class LiveCount:
             with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as saved:
                 self._count(PatchPicture(**{name: saved[name][()] for name in saved}), path)
 
-    def _step(self, frame: Frame, card_width_px: float, plane: Array | None, last: bool) -> bool:
-        trouble, before = self._trouble, self._ledger.spreads
-        if self._counter is None:
-            return self._trouble != trouble
-        pictures = []
-        if self._patches and self._last and self._patches.size_wh != frame.size_wh:  # another camera
-            pictures, self._patches = self._patches.step(*self._last, last=True), None
-        self._patches = self._patches or Patches(frame, self._counter.negative)
-        self._last = frame, card_width_px, plane
-        for picture in pictures + self._patches.step(frame, card_width_px, plane, last):
+    def _take(self, pictures: list[PatchPicture], wait: bool) -> bool:
+        """Queues new pictures, enters those that have been counted, and returns whether the count has changed."""
+        before = self._ledger.spreads
+        for picture in pictures:
             np.savez(saved := BytesIO(), **vars(picture))
             name = _PICTURES.replace("*", f"{picture.t:012.3f}-{next(self._numbers)}")
             self._count(picture, self._save(name, saved.getvalue()))
-        while self._queue and (self.waits or last or self._queue[0][2].done()):
+        while self._queue and (wait or self._queue[0][2].done()):
             picture, path, spreads = self._queue.popleft()
             self._ledger.enter(spreads.result(), picture)
             if path and self._save(_COUNTED, _SPREADS.dump_json(self._ledger.spreads)):

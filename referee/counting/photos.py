@@ -25,7 +25,7 @@ def enrolled_backs(table: Table) -> dict[str, Back]:
     backs = {}
     for player in table.players:
         if player.back is None:
-            raise RefereeError(f"{player.name}'s back is not enrolled, so their cards can't be counted")
+            raise RefereeError(f"{player.name}’s deck has not been shown yet, so their cards can't be counted")
         try:
             backs[player.name] = enrol(load_photo(player.back))
         except (NoBack, BadFile) as error:

@@ -128,6 +128,16 @@ def test_a_slow_count_loses_no_row_that_has_been_swept_away(counter):
     assert lengths(count, RoundReport(followed=9.0)) == [5, 12]
 
 
+def test_rows_that_still_wait_are_counted_when_the_frames_stop(counter):
+    count = live.LiveCount(TABLE)
+    count.waits = False
+    counter.let.clear()
+    assert shown(count, film((1,), (2, (5, 100)))) == []
+    counter.let.set()
+    assert count.finish()
+    assert lengths(count) == [5]
+
+
 def test_a_restart_loses_no_row_and_counts_none_twice(counter, tmp_path):
     count = live.LiveCount(TABLE, tmp_path)
     assert shown(count, film((1,), (2, (5, 20)))) == [5]
@@ -150,5 +160,5 @@ def test_a_picture_that_a_false_call_overtakes_is_dropped(counter):
     shown(count, film((1,), (2, (5, 100))))
     count.reset()
     counter.let.set()
-    assert not count.finish(next(film((1,), start=4)), WIDTH)
+    assert not count.finish()
     assert lengths(count) == []
