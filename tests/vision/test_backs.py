@@ -325,7 +325,7 @@ def test_two_backs_that_look_like_a_joker_are_counted(unseen_art):
 @pytest.mark.parametrize("seed", [9209, 9218], ids=["the floor", "a dark cloth"])
 def test_a_bare_surface_is_not_counted_as_a_row_of_plain_backs(unseen_art, seed):
     rendered = unseen_art.round(seed, MANNERS["hurried spreads"])
-    assert abs(count_round(rendered).backs.total() - sum(rendered.center.values())) <= 2
+    assert len(count_round(rendered).spreads) == len(rendered.piles)
 
 
 def test_a_photo_whose_cards_were_measured_along_their_length_is_read_at_the_right_size(unseen_art):
