@@ -21,7 +21,7 @@ from referee.vision.faces.finder import FaceFinder
 from referee.vision.sightings import matrix_of
 from referee.vision.watch.watcher import Watcher
 
-# A card that lands is decoded at once in live play. Nobody waits for a recording's, and decoding always looks back.
+# A recording is decoded less often than live play, since nobody waits for it and decoding covers the whole log.
 _DECODED_EVERY_S, _RECORDING_DECODED_EVERY_S = 0.5, 1.5
 _OWN_PILES_EVERY_S = 1.5
 _BUMP_NOTICE_S = 5.0
@@ -114,7 +114,7 @@ class Pipeline:
             self._journal.add(heard)
 
     def report(self) -> RoundReport:
-        """Returns the very same object until something changes."""
+        """Returns the round's report, which stays the very same object until something changes."""
         return self._report
 
     def call(self, t: float | None = None, tapped_s: float = 0.0) -> None:
@@ -133,7 +133,7 @@ class Pipeline:
         self._publish()
 
     def gap(self, start: float, end: float) -> None:
-        """Notes that the camera saw nothing that can be trusted between these times."""
+        """Notes that the camera saw nothing that can be trusted between these times on the round's clock."""
         self._journal.add(Gap(start + self._origin_s, end + self._origin_s))
         self._count.finish()  # no clearer picture of a spread can be expected
         self._publish()

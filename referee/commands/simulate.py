@@ -1,10 +1,9 @@
 """Defines `referee simulate`, which renders a round that bots play."""
 
 from collections.abc import Iterator
-from enum import StrEnum
 from itertools import cycle, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Literal, cast
 
 import typer
 
@@ -17,21 +16,10 @@ if TYPE_CHECKING:
     from referee.capture.frames import Frame
 
 
-class EndingName(StrEnum):
-    """Names the ways in which the cards can be shown after the call, as `--ending` spells them."""
-
-    NONE = "none"
-    IN_PLACE = "in-place"
-    GATHERED = "gathered"
-    SORTED = "sorted"
-    MIXED = "mixed"
-    SWEPT = "swept"
-
-
+EndingName = Literal["none", "in-place", "gathered", "sorted", "mixed", "swept"]
 _EARLIER_ENDINGS: tuple[Ending, ...] = ("in_place", "swept", "sorted")  # in turn, when there are several rounds
 _SHAKE, _DRIFT, _BANDS, _FADE_S, _GLARE = 0.08, 0.5, 0.25, 1.5, 0.55
 _SLOW_MOTION_FPS = 120
-_COUNTED = ("plays", "fouls")
 
 
 def simulate(
@@ -40,7 +28,7 @@ def simulate(
     art_seed: Annotated[int | None, typer.Option(min=0, help="Draw the decks and table from another seed.")] = None,
     players: Annotated[int, typer.Option(min=MIN_PLAYERS, max=MAX_PLAYERS)] = 4,
     seconds: Annotated[float, typer.Option(min=1, max=1200, help="Play stops here if nobody has called.")] = 90,
-    ending: Annotated[EndingName, typer.Option(help="How the backs are shown after the call.")] = EndingName.IN_PLACE,
+    ending: Annotated[EndingName, typer.Option(help="How the backs are shown after the call.")] = "in-place",
     nerts_piles: Annotated[bool, typer.Option("--nerts-piles", help="Spread the Nerts piles at the end too.")] = False,
     jokers: Annotated[bool, typer.Option("--jokers", help="Play with two jokers a deck.")] = False,
     game: Annotated[GameKey, typer.Option()] = "nerts",
@@ -83,7 +71,7 @@ def simulate(
         seed,
         players,
         seconds,
-        ending=cast("Ending", ending.name.lower()),
+        ending=cast("Ending", ending.replace("-", "_")),
         show_nerts_piles=nerts_piles,
         jokers=jokers,
         card_width=card_width,
@@ -120,5 +108,6 @@ def simulate(
             save_video(video, frames(), camera, crf)
         if truth:
             save_truth(folder, script)
-    plays, fouls = (sum(len(each[key]) for each in script.truth.get("rounds", [script.truth])) for key in _COUNTED)
+    truths = script.truth.get("rounds", [script.truth])
+    plays, fouls = (sum(len(each[key]) for each in truths) for key in ("plays", "fouls"))
     note(f"{folder}: {script.duration:.0f} s, {plays} plays, {fouls} fouls")

@@ -11,11 +11,11 @@ from referee.hearing.shouts import Deaf, Heard, Shout
 from referee.hearing.voicing import HOP, WINDOW, voiced_levels_db
 
 _STEP_S = HOP / RATE_HZ
-# These are numbers of steps.
+# The next four lines are in steps, of which there are a hundred in a second.
 _SMOOTHED = 13  # a median over so many drops a click, bridges a consonant, and leaves an onset where it is
 _BEFORE, _RISE, _AFTER = 30, 10, 45  # an onset is judged from so long before it, past its rise, to so long after
-_APART, _WORD = 35, 60
-_TALK, _LEAST_TALK = 3000, 100
+_APART, _WORD = 35, 60  # the least time between two shouts, and the length of a word
+_TALK, _LEAST_TALK = 3000, 100  # how much sound the level of the talk is taken from, at most and at least
 
 _TALK_PERCENTILE = 80  # of the words' peaks
 _LEAST_RISE_DB, _LEAST_OVER_TALK_DB = 3.0, 0.0
@@ -23,7 +23,7 @@ _VOWEL_DB, _FOOT_DB = 6.0, 15.0  # below the peak
 _CONSONANT_S = 0.04  # a word begins about so long before its voice is heard
 _LEAST_ONSET_ERROR_S = 0.04
 _BREAK_S = 0.15  # a smaller jump in the stream's time is only its clock being corrected
-_LONG_S = 1e6
+_LONGEST_DEAF_S = 1e6  # stands for all the time before the first sound
 
 
 class Listener:
@@ -42,7 +42,7 @@ class Listener:
         heard: list[Heard] = []
         if abs(sound.t - self._until_s) > _BREAK_S:
             self._unused, self._next = self._unused[:0], max(len(self._levels_db) + _BEFORE, _LEAST_TALK)
-            since_s = max(min(self._until_s, sound.t) - _AFTER * _STEP_S, sound.t - _LONG_S)
+            since_s = max(min(self._until_s, sound.t) - _AFTER * _STEP_S, sound.t - _LONGEST_DEAF_S)
             heard.append(Deaf(since_s, sound.t + (self._next - len(self._levels_db)) * _STEP_S))
         samples = np.concatenate([self._unused, sound.samples])
         levels_db = voiced_levels_db(samples)

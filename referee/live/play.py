@@ -44,7 +44,7 @@ class LivePlay:
         self._pictured: set[tuple[str, float]] = set()
         self._is_resuming = folders.has_log(key)  # then the clock is not known until the log has been read
         self.clock.resume(videos.video_of(key), 0.0)
-        self._changed_at = self.clock.resumed_from
+        self._changed_s = self.clock.resumed_from_s
         self.worker = Worker(
             self._make, videos.folder, on_ready, self._on_change, lambda: None if has_picture() else self.clock.now()
         )
@@ -84,12 +84,12 @@ class LivePlay:
 
         That is at this moment of the feed or, if the referee has itself seen the next round begin, at once.
         """
-        report, asked_at = self.worker.report, self.clock.now()
+        report, asked_s = self.worker.report, self.clock.now()
         has_seen_it = self.key == self._reported_key and report is not None and report.followed is not None
 
         def turn(referee: Referee) -> None:
             followed = referee.report().followed
-            origin_s = self._recorder.next_round(key, asked_at - self.worker.origin_s if followed is None else followed)
+            origin_s = self._recorder.next_round(key, asked_s - self.worker.origin_s if followed is None else followed)
             self._reported_key, self._pictured, self._after_round = key, set(), True
             self.worker.start_afresh(origin_s)
             referee.next_round(origin_s, self._folders.open(key))
@@ -99,8 +99,8 @@ class LivePlay:
 
     def call(self, t: float | None) -> None:
         """Tells the referee of a call at `t` seconds on the round's clock, or at a time that it must find."""
-        tapped_at = self.clock.now()
-        self._tell(lambda referee: referee.call(t, tapped_at - self.worker.origin_s))
+        tapped_s = self.clock.now()
+        self._tell(lambda referee: referee.call(t, tapped_s - self.worker.origin_s))
 
     def resume_play(self) -> None:
         """Tells the referee that the call was false."""
@@ -128,7 +128,7 @@ class LivePlay:
 
     def flip(self) -> None:
         """Discards what was read from a mirrored picture, or marks it as a gap if the log has earlier plays."""
-        since_s, now_s = self.clock.attached_at, self.clock.now()
+        since_s, now_s = self.clock.attached_s, self.clock.now()
         had_plays = False
 
         def drop(referee: Referee) -> None:
@@ -179,16 +179,16 @@ class LivePlay:
             round_video, logged_until_s = self._videos.video_of(self._reported_key), referee.seen_until_s
             self.clock.resume(round_video, logged_until_s or 0.0)
             if logged_until_s is not None:  # a referee that was behind when it stopped finishes from the recording
-                self.worker.catch_up(round_video.frames(logged_until_s, self.clock.resumed_from))
-            self._changed_at, self._is_resuming = self.clock.resumed_from, False
+                self.worker.catch_up(round_video.frames(logged_until_s, self.clock.resumed_from_s))
+            self._changed_s, self._is_resuming = self.clock.resumed_from_s, False
         return referee
 
     def _wants_video(self) -> bool:
-        return self._videos.settings.record and self.clock.now() - self._changed_at < _IDLE_RECORDING_S
+        return self._videos.settings.record and self.clock.now() - self._changed_s < _IDLE_RECORDING_S
 
     def _on_change(self, report: RoundReport, frame: Frame | None) -> None:
         """Publishes a report. While nothing is recorded, it also keeps a still of each new foul or spread."""
-        self._changed_at = self.clock.now()
+        self._changed_s = self.clock.now()
         self._recorder.keep_call(report.ended)
         self._publish(self._reported_key, report)
         wanted: set[tuple[str, float]] = {("foul", play.id) for play in report.plays if play.verdict == "illegal"}

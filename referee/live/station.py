@@ -265,7 +265,7 @@ class Station:
         """Starts a file once the pipeline is ready, so that the referee does not begin behind."""
         camera, play = self._camera, self._watching()
         if isinstance(camera, Playback) and play and play.worker.ready:
-            camera.start(0.0 if play.clock.started else self._file_origin_s + play.clock.resumed_from)
+            camera.start(0.0 if play.clock.started else self._file_origin_s + play.clock.resumed_from_s)
 
     def _on_frame(self, viewfinder: Viewfinder, frame: Frame) -> None:
         camera, mirror, play = self._camera, self._mirror, self._watching()

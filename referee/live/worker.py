@@ -47,8 +47,8 @@ class Worker:
         self.ready = False
         self._make, self._on_ready, self._on_change, self._lost_until = make, on_ready, on_change, lost_until
         self._backlog: Backlog[Command] = Backlog(buffer_folder)
-        self._offered_until: float | None = None  # these two are on the feed's clock
-        self._seen_until: float | None = None
+        self._offered_until_s: float | None = None  # these two are on the feed's clock
+        self._seen_until_s: float | None = None
         self._gap_told_s = 0.0  # how much of the present gap the pipeline has heard of
         self._last_command = threading.Event()
         self._last_command.set()
@@ -69,7 +69,7 @@ class Worker:
     @property
     def behind_s(self) -> float:
         """Returns how many seconds of frames are waiting."""
-        oldest, newest = self._backlog.oldest_s, self._offered_until
+        oldest, newest = self._backlog.oldest_s, self._offered_until_s
         return 0.0 if oldest is None or newest is None else max(newest - oldest, 0.0)
 
     def start(self) -> None:
@@ -77,7 +77,7 @@ class Worker:
 
     def offer(self, frame: Frame) -> None:
         """Queues the frame. If even the disk has no room for it, its time becomes a gap."""
-        since = self._offered_until
+        since = self._offered_until_s
         if self._resting:
             return
         if not self._backlog.add_frame(frame):
@@ -86,7 +86,7 @@ class Worker:
             return
         if self._overflowed and since is not None:
             self._backlog.add_job(lambda referee: self.tell_gap(referee, since, frame.t))
-        self._offered_until, self._overflowed = frame.t, False
+        self._offered_until_s, self._overflowed = frame.t, False
 
     def do(self, command: Command, *, first: bool = False) -> None:
         """Queues a command behind the frames so far or, with `first`, ahead of them.
@@ -168,7 +168,7 @@ class Worker:
         """Gives one pipeline its frames and commands, until it is to be replaced or stopped."""
         referee.keep_pace()
         if referee.seen_until_s is not None:
-            self._seen_until = referee.seen_until_s + self.origin_s
+            self._seen_until_s = referee.seen_until_s + self.origin_s
         self._note(referee.report(), None)
         self.ready = True
         self._on_ready()
@@ -176,14 +176,14 @@ class Worker:
             match self._backlog.take(BLIND_AFTER_S):
                 case Frame() as frame:
                     self._step(referee, frame)
-                case None:  # each word of a gap is stored, so a camera that stays dead is mentioned ever more rarely
+                case None:  # each report of a gap is logged, so one that goes on is reported ever more rarely
                     self._tell_any_gap(referee, self._lost_until(), 2 * self._gap_told_s)
                 case command:
                     command(referee)
 
     def _step(self, referee: Referee, frame: Frame) -> None:
         self._tell_any_gap(referee, frame.t)
-        self._seen_until, self._gap_told_s = frame.t, 0.0
+        self._seen_until_s, self._gap_told_s = frame.t, 0.0
         frame = frame.at(frame.t - self.origin_s) if self.origin_s else frame
         is_read = referee.wants(frame.t)
         referee.step(frame)
@@ -194,7 +194,7 @@ class Worker:
 
     def _tell_any_gap(self, referee: Referee, until_s: float | None, longer_than_s: float = 0.0) -> None:
         """Tells the pipeline of a gap if it has had no frame for long before this time on the feed's clock."""
-        since = self._seen_until
+        since = self._seen_until_s
         if since is not None and until_s is not None and until_s - since > max(BLIND_AFTER_S, longer_than_s):
             self._gap_told_s = until_s - since
             self.tell_gap(referee, since, until_s)

@@ -14,6 +14,8 @@ from referee.commands.main import app
 from referee.errors import BadFile
 from referee.game.statistics import careers
 from referee.store.scorebook import Scorebook
+from referee.store.spreadsheets.choices import ImportChoices
+from referee.store.spreadsheets.importing import import_file
 
 SHEET = """Date,Ann,Bob,Caller,Late night,Cat
 3/2/2024,12,-6,Ann,FALSE,
@@ -57,6 +59,7 @@ ALIKE = {
     "from Excel": SHEET.replace("\n", "\r\n").encode("utf-8-sig"),
     "Unicode text": SHEET.replace(",", "\t").encode("utf-16"),
     "semicolons and decimal commas": "sep=;\n" + SHEET.replace(",", ";").replace(";12;", ";12,0;"),
+    "a title in braces": "{Family Nerts}\n" + SHEET,
     "titles and empty rows": "Family Nerts,,\nKept by,Gran\n\n" + SHEET.replace("\n", "\n,,,,,\n"),
     "an empty first column": "".join(f",{line}\n" for line in SHEET.splitlines()),
     "day first": with_dates("02.03.24", "09.03.24", "16.03.24"),
@@ -192,6 +195,12 @@ def test_a_night_whose_first_round_has_one_score_keeps_its_own_players(book, bri
 def test_an_export_that_spells_a_name_in_two_ways_has_one_such_player(book, bring_in):
     bring_in(json.dumps({"rounds": [{"scores": {"Ann": 1, "Bob": 2}}, {"scores": {"ann": 3, "Bob": 4}}]}))
     assert records(book) == {"Ann": (2, 4), "Bob": (2, 6)}
+
+
+def test_an_export_that_was_cut_short_says_so(book, tmp_path):
+    (tmp_path / "game.JSON").write_text('{"rounds": [{"scores": {"Ann": 1,')
+    with pytest.raises(BadFile, match="not valid JSON"):
+        import_file(book, tmp_path / "game.JSON", ImportChoices(), add=True)
 
 
 def test_the_command_shows_what_it_understood_and_says_how_to_answer_a_question(tmp_path):

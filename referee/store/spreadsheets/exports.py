@@ -81,12 +81,15 @@ class _ExportedGame(BaseModel):
     totals_only: bool = False
 
 
-def read_json_export(text: str, choices: ImportChoices) -> PastGame:
-    """Returns the game in an export's JSON."""
+def read_json_export(text: str, file_name: str, choices: ImportChoices) -> PastGame | None:
+    """Returns the game in an export's JSON, or None if the text is not JSON and the file's name doesn't say so."""
     try:
-        return _game_of(json.loads(text), choices)
+        fields = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise SpreadsheetError(f"not valid JSON ({str(error)[:80]})") from None
+        if file_name.lower().endswith(".json"):
+            raise SpreadsheetError(f"not valid JSON ({str(error)[:80]})") from None
+        return None
+    return _game_of(fields, choices)
 
 
 def is_csv_export(grid: Grid) -> bool:

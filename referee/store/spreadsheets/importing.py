@@ -73,8 +73,8 @@ def _games_in(data: bytes, name: str, choices: ImportChoices, usual: HouseRules)
             if not any(part.startswith("xl/") for part in archive.namelist()):
                 raise SpreadsheetError(f"this is no Excel workbook and no backup. If it is from Numbers, {_SAVE_AS}")
             grids = grids_of_workbook(archive, data)
-    elif (text := text_of(data, choices)).lstrip().startswith("{"):
-        return [read_json_export(text, choices)]
+    elif game := read_json_export(text := text_of(data, choices), name, choices):
+        return [game]
     else:
         grids = [grid_of_text(text)]
     if export := next(filter(is_csv_export, grids), None):

@@ -13,15 +13,15 @@ from referee.vision.watch.camera_model import CameraModel
 
 TRIES = 2  # scans of a place that no longer changes, while its card is not read well
 READ_WITHIN = 0.9  # card widths from a spot, within which its scan finds any card
-# Shares of a card's pixels:
+# The shares of a card's pixels that differ when it is as it was, has changed, is barely touched, and is occluded.
 _AS_IT_WAS, _CHANGED, _BRUSHED, _COVERED = 0.015, 0.03, 0.05, 0.2
 _NEARLY_STILL, _STILL = 0.4, 0.2  # the most that may move for a scan in the center, and elsewhere
-_QUIET, _QUIET_FOR_S = 0.08, 0.1
-_ONE_PILE = 0.3
+_QUIET, _QUIET_FOR_S = 0.08, 0.1  # a place is quiet if a smaller share has moved in so long
+_ONE_PILE = 0.3  # the overlap from which two cards are in one pile
 
 _SCAN_COVERS = 0.65  # card widths
 _BARE_AFTER_S, _FORGOTTEN_AFTER_S = 0.3, 8.0
-_LIKE_A_CARD = 0.2
+_LIKE_A_CARD = 0.2  # the least of `new_card_scores` that is worth a scan
 
 
 @dataclass(eq=False)
