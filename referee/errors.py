@@ -22,7 +22,7 @@ def require_file(path: Path) -> int:
             raise BadFile(path, "this is a folder, not a file")
         with path.open("rb") as file:
             size = file.seek(0, 2)
-    except FileNotFoundError:
+    except (FileNotFoundError, ValueError):  # the second is for a null character in the name
         raise BadFile(path, "no such file") from None
     except OSError as error:
         raise BadFile(path, f"can't be read ({error.strerror})") from None

@@ -21,6 +21,7 @@ LONGEST_SIDE = 4096  # enough for any table; a 48-megapixel photo is shrunk to t
 
 _BAND_PIXELS = 1_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "PPM", "HEIF")
+_DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError)  # what Pillow's decoders raise
 _PLAIN_INFO = {"APP0", "jfif", "jfif_version", "jfif_unit", "jfif_density", "dpi", "gamma", "srgb", "transparency"}
 
 pillow_heif.register_heif_opener()
@@ -43,7 +44,7 @@ def decode_photo(data: bytes, name: str) -> Image:
 
 def without_metadata(data: bytes, name: Path | str) -> bytes:
     """Returns a photo that holds nothing but its picture. One with a camera's notes is encoded afresh, upright."""
-    with suppress(OSError, SyntaxError, ValueError, Pillow.DecompressionBombError):  # decoding it will say which
+    with suppress(*_DAMAGE, Pillow.DecompressionBombError):  # decoding it will say what is wrong
         photo = _open(io.BytesIO(data))
         if photo.format == "PNG":
             photo.load()  # its notes may follow its pixels
@@ -84,7 +85,7 @@ def _decode(file: IO[bytes], name: Path | str) -> Image:
         raise BadFile(name, "not a picture that can be read (JPEG, PNG, HEIC, WebP, AVIF, TIFF or BMP)") from None
     except Pillow.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, ValueError, EOFError, RuntimeError) as error:
+    except _DAMAGE as error:
         raise BadFile(name, f"the picture is cut off or damaged ({error})") from None
 
 

@@ -21,6 +21,7 @@ from referee.errors import BadFile, require_file
 
 MAX_VIDEO_PIXELS = 8192 * 4352
 _FRAMES_AHEAD = 4
+_WIDEST_PIXEL = 4  # times its height, or the other way round; a header that states more is damaged
 _FASTEST_FPS, _THINNED_FPS = 65, 30  # slow motion holds far more frames than hands need
 _SHORTFALL_S = 0.5  # a file that ends this much before its header says is cut off
 # Containers that hold their own pictures. Playlists (HLS, concat) name other files and addresses, so they are left out.
@@ -85,7 +86,8 @@ class VideoFile:
         with self._open() as container:
             stream = _picture_stream(container)
             stream.codec_context.thread_type = "AUTO"
-            aspect = float(stream.sample_aspect_ratio or 1)
+            stated = float(stream.sample_aspect_ratio or 1)
+            aspect = stated if 1 / _WIDEST_PIXEL <= stated <= _WIDEST_PIXEL else 1.0
             clock = _Clock(1 / self._stored_fps)
             damaged: list[av.FFmpegError] = []
             last_tick = -1

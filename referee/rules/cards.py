@@ -10,7 +10,6 @@ class Suit:
     """Holds a suit's name, and how it is written and coloured."""
 
     name: str
-    symbol: str
     side: str  # work piles alternate between the two sides
     colour: str
     mark: str  # drawn on the card, so that the colour is never all there is to go by
@@ -39,10 +38,10 @@ class Deck:
 FRENCH = Deck(
     ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K"),
     {
-        "C": Suit("clubs", "♣", "black", "black", "♣"),
-        "D": Suit("diamonds", "♦", "red", "red", "♦"),
-        "H": Suit("hearts", "♥", "red", "red", "♥"),
-        "S": Suit("spades", "♠", "black", "black", "♠"),
+        "C": Suit("clubs", "black", "black", "♣"),
+        "D": Suit("diamonds", "red", "red", "♦"),
+        "H": Suit("hearts", "red", "red", "♥"),
+        "S": Suit("spades", "black", "black", "♠"),
     },
     "suit",
     {"A": "ace", "J": "jack", "Q": "queen", "K": "king"},
@@ -50,10 +49,10 @@ FRENCH = Deck(
 NUMBERED = Deck(
     tuple(str(number) for number in range(1, 11)),
     {
-        "R": Suit("red", " red", "boy", "red", "R"),
-        "B": Suit("blue", " blue", "boy", "blue", "B"),
-        "G": Suit("green", " green", "girl", "green", "G"),
-        "Y": Suit("yellow", " yellow", "girl", "yellow", "Y"),
+        "R": Suit("red", "boy", "red", "R"),
+        "B": Suit("blue", "boy", "blue", "B"),
+        "G": Suit("green", "girl", "green", "G"),
+        "Y": Suit("yellow", "girl", "yellow", "Y"),
     },
     "colour",
     spoken_form="{suit} {rank}",
@@ -61,16 +60,16 @@ NUMBERED = Deck(
 NUMBERED_TO_13 = Deck(
     tuple(str(number) for number in range(1, 14)),
     {
-        "E": Suit("red", " red", "dark", "red", "R"),
-        "U": Suit("blue", " blue", "dark", "blue", "B"),
-        "L": Suit("yellow", " yellow", "light", "yellow", "Y"),
-        "W": Suit("white", " white", "light", "white", "W"),
+        "E": Suit("red", "dark", "red", "R"),
+        "U": Suit("blue", "dark", "blue", "B"),
+        "L": Suit("yellow", "light", "yellow", "Y"),
+        "W": Suit("white", "light", "white", "W"),
     },
     "colour",
     spoken_form="{suit} {rank}",
 )
 _DECKS_BY_SUIT = {suit: deck for deck in (FRENCH, NUMBERED, NUMBERED_TO_13) for suit in deck.suits}
-_SYMBOLS_AS_LETTERS = str.maketrans({suit.symbol: letter for letter, suit in FRENCH.suits.items()})
+_SYMBOLS_AS_LETTERS = str.maketrans({suit.mark: letter for letter, suit in FRENCH.suits.items()})
 
 
 def parse_card(text: str, deck: Deck = FRENCH) -> str:
@@ -126,8 +125,8 @@ def successor(card: str) -> str | None:
 
 
 def pretty(card: str) -> str:
-    """Returns a card as it is shown: "10♥" for "10H"."""
-    return card[:-1] + deck_of(card).suits[suit_of(card)].symbol
+    """Returns a card as it is shown: "10♥" for "10H", and "red 7" for "7R"."""
+    return card[:-1] + FRENCH.suits[suit_of(card)].mark if deck_of(card) is FRENCH else spoken(card)
 
 
 def spoken(card: str) -> str:

@@ -101,3 +101,8 @@ def test_a_huge_transparent_picture_is_never_copied_whole(tmp_path, monkeypatch)
     photo = load_photo(tmp_path / "huge.png")
     assert (photo.shape, tuple(photo[10, 10]), tuple(photo[-10, -10])) == ((500, 4096, 3), RED, (128, 128, 128))
     assert max(width * height for width, height in made) <= 8200 * 1000 / 4
+
+
+def test_a_name_with_a_null_character_is_no_file():
+    with pytest.raises(BadFile, match="no such file"):
+        load_photo(Path("back\0.jpg"))

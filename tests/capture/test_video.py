@@ -61,6 +61,11 @@ def test_odd_sides_and_wide_pixels(tmp_path):
     check(VideoFile(path), STEADY)
 
 
+def test_a_shape_of_pixel_that_no_camera_has_is_ignored(tmp_path):
+    path = write_video(tmp_path / "thin.mp4", shots(STEADY), sample_aspect_ratio=Fraction(1, 100))
+    check(VideoFile(path), STEADY)
+
+
 def cut(path, share):
     data = path.read_bytes()
     path.write_bytes(data[: int(len(data) * share)])

@@ -215,15 +215,15 @@ def test_the_replay_follows_a_game_of_numbered_cards(page, served, book):
     book.observe(book.game.open_key, RoundReport("counting", 1, 2, plays=(Play(1, 1, 1, "1R", NORTH, "legal"),)))
     page.goto(f"{served.url}rounds/1/review?play=1")
     page.get_by_text("The whole round").click()
-    expect(button(page, "Open the 1 red pile")).to_be_visible()
+    expect(button(page, "Open the red 1 pile")).to_be_visible()
     expect(page.get_by_role("button", name="The call at")).to_have_text("Ligretto Stop!")
     page.get_by_text("Fix something else").press("Enter")
     button(page, "Change card").click()
     cards = page.get_by_role("dialog").get_by_role("combobox")
     expect(cards.locator("option")).to_have_count(40)
-    cards.select_option(label="1 blue")
+    cards.select_option(label="blue 1")
     button(page, "Change the card").click()
-    expect(page.get_by_role("heading", level=1)).to_contain_text("Whose 1 blue is it?")
+    expect(page.get_by_role("heading", level=1)).to_contain_text("Whose blue 1 is it?")
 
 
 def test_a_missed_card_is_offered_and_goes_under_the_card_that_seemed_to_skip_it(page, served, book):

@@ -35,11 +35,11 @@ def test_a_game_brings_its_own_defaults(game, cards, pile, target, beside):
     [
         (None, "1R", None),
         ("9R", "10R", None),
-        (None, "2G", "a pile must begin with a 1, not 2 green"),
-        ("10R", "1R", "1 red on 10 red: nothing goes on a 10"),
-        ("3B", "4Y", "4 yellow on 3 blue: wrong colour, this pile is blue"),
+        (None, "2G", "a pile must begin with a 1, not green 2"),
+        ("10R", "1R", "red 1 on red 10: nothing goes on a 10"),
+        ("3B", "4Y", "yellow 4 on blue 3: wrong colour, this pile is blue"),
         ("10E", "11E", None),
-        ("13W", "1W", "1 white on 13 white: nothing goes on a 13"),
+        ("13W", "1W", "white 1 on white 13: nothing goes on a 13"),
     ],
 )
 def test_fouls_with_numbered_cards_are_told_in_their_words(top, card, reason):
@@ -56,7 +56,7 @@ def test_a_card_belongs_to_one_box():
 def test_numbered_nertz_builds_dark_on_light():
     game = GAMES["nertz"]
     assert (spoken("12E"), explain_build(game, "12E", "11W")) == ("red 12", None)
-    assert explain_build(game, "12E", "11U") == "11 blue on 12 red: a work pile alternates dark and light"
+    assert explain_build(game, "12E", "11U") == "blue 11 on red 12: a work pile alternates dark and light"
 
 
 def test_only_a_box_with_jokers_can_be_played_with_them():

@@ -64,6 +64,13 @@ def test_a_photo_leaves_upright_and_without_its_position(book, form):
     assert (STREET.encode() in packed, decode_photo(packed, "back").shape) == (False, (60, 40, 3))
 
 
+def test_a_damaged_picture_is_left_out_of_a_backup(played):
+    damaged = located_photo("AVIF").replace(b"av01", b"xxxx")
+    back = played.folder.keep_back(damaged, ".avif")
+    names = zipfile.ZipFile(io.BytesIO(backup_of(played))).namelist()
+    assert "games.sqlite" in names and back.as_posix() not in names
+
+
 @pytest.mark.parametrize("form", ["zipped again", "folder", "database", "database alone"])
 def test_a_backup_that_was_unpacked_restores(played, other, tmp_path, form):
     unpacked = tmp_path / "Downloads" / "nerts-backup"
