@@ -13,11 +13,11 @@ from playwright.sync_api import expect
 from referee.capture.camera.browser import BrowserCamera
 from referee.capture.photos import encode_jpeg
 from referee.capture.video import VideoFile
-from referee.lab.simulator.rehearsal import save_rehearsal
 from referee.pipeline import Pipeline
 from referee.server.camera import setup
 from referee.store.table_file import load_table
 from referee.vision.setup import checks
+from tests.camera.rehearsal import save_rehearsal
 from tests.capture.waiting import wait_until
 
 

@@ -22,7 +22,6 @@ from referee.capture.frames import Frame
 from referee.game.events import Circumstances
 from referee.hearing.listener import Listener
 from referee.hearing.shouts import Shout
-from referee.lab.simulator.soundtrack import shout
 from referee.live.station import Station
 from referee.rules.house import HouseRules
 from referee.rules.table import Player, Table
@@ -32,6 +31,7 @@ from tests.browsing import button
 from tests.capture.media import picture
 from tests.capture.waiting import wait_until
 from tests.game.builders import tally_of, with_decks
+from tests.hearing.sounds import shout
 from tests.live.evenings import Evening
 from tests.speaking import give_a_voice, wait_to_hear
 from tests.tracking.story import CENTER, FRAME_S, VIEW, Story

@@ -8,8 +8,7 @@ from referee.capture.split_video import open_recording
 from referee.hearing.listener import Listener
 from referee.hearing.shouts import Deaf, Shout
 from referee.lab.bench.sound import listen
-from referee.lab.simulator.soundtrack import add_soundtrack
-from tests.hearing.sounds import room, silent_video
+from tests.hearing.sounds import add_soundtrack, room, silent_video
 
 
 def shouts_s(heard):

@@ -15,7 +15,6 @@ from referee.capture.photos import encode_jpeg
 from referee.capture.recording.library import VideoLibrary
 from referee.capture.sound import Sound
 from referee.capture.video import VideoFile
-from referee.lab.simulator.soundtrack import add_soundtrack
 from referee.live.feed_recorder import FeedRecorder
 from referee.live.folders import RoundFolders
 from referee.live.recorded import Keeper, referee_rounds
@@ -25,7 +24,7 @@ from referee.server.running import claim_port, running
 from referee.tracking.report import Play, RoundReport
 from tests.capture.waiting import wait_until
 from tests.game.builders import table_of
-from tests.hearing.sounds import room, silent_video
+from tests.hearing.sounds import add_soundtrack, room, silent_video
 
 
 class Hearer:

@@ -15,7 +15,6 @@ from referee.lab.simulator.cast import draw_cast
 from referee.lab.simulator.filming.phone_video import save_phone_video
 from referee.lab.simulator.filming.render import Renderer
 from referee.lab.simulator.play import write_script
-from referee.lab.simulator.rehearsal import save_rehearsal
 from referee.lab.simulator.settings import CameraSettings, Mount, RoundSettings
 from referee.store.table_file import load_table, require_backs
 
@@ -57,14 +56,6 @@ def test_a_phones_file_reads_back_in_real_time_and_true_colours(tmp_path, hdr, s
     assert ("slow motion" in (video.warning or "")) == slow_motion
     assert video.duration == pytest.approx(1, abs=0.05)
     assert np.allclose(video.first.rgb()[32, 32], picture[0, 0], atol=10)
-
-
-def test_the_rehearsal_lists_its_scenes_in_order(tmp_path):
-    save_rehearsal(tmp_path, players=2, camera=CameraSettings(height=360, fps=5))
-    scenes = json.loads((tmp_path / "truth.json").read_text())["scenes"]
-    names = ["empty", "back North", "back South", "cleared", "ace North", "ace South", "wrong", "spread"]
-    assert [scene["name"] for scene in scenes] == names
-    assert load_table(tmp_path / "table.toml").names == ("North", "South")
 
 
 SHORT = ["--players", "2", "--seconds", "3", "--ending", "none", "--height", "360", "--fps", "10"]

@@ -25,7 +25,7 @@ class Bots:
     """Chooses every player's moves, and has the stage perform them."""
 
     def __init__(self, stage: Stage, settings: RoundSettings, layouts: list[Layout]) -> None:
-        self._stage, self._rng, self._odds, self._layouts = stage, stage.rng, settings.mishaps, layouts
+        self._stage, self._rng, self._mishaps, self._layouts = stage, stage.rng, settings.mishaps, layouts
         self.foundations: list[Foundation] = []  # those that were begun with an ace
         self.events: dict[str, list[dict[str, Any]]] = {kind: [] for kind in _EVENTS}
 
@@ -46,9 +46,10 @@ class Bots:
         return None, None
 
     def _take_turn(self, hand: Hand, layout: Layout) -> None:
-        stage, odds, piles, sources = self._stage, self._odds, self._open_to(hand), layout.sources(hand)
+        """Makes one move: a play in the center if there is one, and otherwise a move among the player's own piles."""
+        stage, mishaps, piles, sources = self._stage, self._mishaps, self._open_to(hand), layout.sources(hand)
         if finished := next((pile for pile in piles if pile.built_to and finishes_foundation(pile.built_to)), None):
-            if not (stage.chance(odds.foul) and self._foul(hand, sources, [finished])):
+            if not (stage.chance(mishaps.foul) and self._foul(hand, sources, [finished])):
                 self._put_away(hand, finished)
             return
         for source in sources:
@@ -62,10 +63,10 @@ class Bots:
                 self._play(hand, source, pile)
                 return
         for source, pile in product(sources, piles):
-            if _ranks_skipped(pile, source.top) == 1 and stage.chance(odds.skip):
+            if _ranks_skipped(pile, source.top) == 1 and stage.chance(mishaps.skip):
                 self._bury(hand, source, pile)
                 return
-        if not (layout.game.builds_on_work_piles and stage.chance(odds.work_foul) and self._work_foul(hand, layout)):
+        if not (layout.game.builds_on_work_piles and stage.chance(mishaps.work_foul) and self._work_foul(hand, layout)):
             layout.rearrange(hand)
 
     def _open_to(self, hand: Hand) -> list[Foundation]:
@@ -77,8 +78,8 @@ class Bots:
     def _lay(self, hand: Hand, source: Pile, pile: Foundation, t: float = 0.0) -> dict[str, Any]:
         """Lays the top card of `source` on a foundation, at `t` or as soon after as can be. Returns the event."""
         stage, card = self._stage, source.cards[-1].card
-        manner: Manner = "flung" if pile.cards and stage.chance(self._odds.fling) else "carried"
-        if pile.cards and stage.chance(self._odds.nudge):
+        manner: Manner = "flung" if pile.cards and stage.chance(self._mishaps.fling) else "carried"
+        if pile.cards and stage.chance(self._mishaps.nudge):
             slap = stage.scatter(0.02, 0.1)
             pile.cards, pile.place = [replace(each, place=each.place + slap) for each in pile.cards], pile.place + slap
         placed = pile.arrange([card], self._rng, aim=1.7 if manner == "flung" else 1)
@@ -93,28 +94,30 @@ class Bots:
         self._stage.transfer(hand, pile, source)
         pile.free_at += 2 * _SOONEST_NEXT_S
 
-    def _stand(self, event: dict[str, Any], pile: Foundation, built_to: str | None) -> None:
+    def _note_play(self, event: dict[str, Any], pile: Foundation, built_to: str | None) -> None:
+        """Adds a play that stays on its foundation to the truth."""
         self.events["plays"].append(event)
         pile.played.append(pile.cards[-1].card)
         pile.built_to = built_to
 
     def _play(self, hand: Hand, source: Pile, pile: Foundation) -> None:
-        stage, odds, card = self._stage, self._odds, source.top
+        """Lays a card that fits. Now and then a rival races for the pile, or the card is taken back."""
+        stage, mishaps, card = self._stage, self._mishaps, source.top
         t, rival = stage.soonest(hand, source, pile.place), None
-        if pile.built_to and card not in JOKERS and stage.chance(odds.race):
+        if pile.built_to and card not in JOKERS and stage.chance(mishaps.race):
             rival = self._rival(hand, card, pile, t + 0.5)
         if rival:
             t = max(t, stage.soonest(*rival, pile.place)) + 0.03  # so that neither is late, wherever their cards land
         event = self._lay(hand, source, pile, t)
         if card in JOKERS and pile.built_to:
             event |= {"card": successor(pile.built_to), "joker": True}
-        if pile.built_to and not rival and stage.chance(odds.take_back):
+        if pile.built_to and not rival and stage.chance(mishaps.take_back):
             self.events["taken_back"].append(event)
             self._take_back(hand, pile, source, self._rng.uniform(0.8, 2))
             return
-        self._stand(event, pile, event["card"])
+        self._note_play(event, pile, event["card"])
         if rival:
-            is_dead_heat = stage.chance(odds.dead_heat)
+            is_dead_heat = stage.chance(mishaps.dead_heat)
             pile.free_at = event["t"] + self._rng.uniform(*(_DEAD_HEAT_S if is_dead_heat else _RACE_S))
             self.events["lost_races"].append({**self._lay(*rival, pile), "dead_heat": is_dead_heat})
             self._take_back(rival[0], pile, rival[1], self._rng.uniform(0.1, 2.5 if stage.chance(0.3) else 0.7))
@@ -130,14 +133,14 @@ class Bots:
 
     def _fidget(self, hand: Hand, sources: list[Pile], piles: list[Foundation]) -> bool:
         """Makes a player, now and then, do something other than their next play. Returns whether it did."""
-        stage, odds, pile = self._stage, self._odds, self._rng.choice(piles)
-        if stage.chance(odds.foul):
+        stage, mishaps, pile = self._stage, self._mishaps, self._rng.choice(piles)
+        if stage.chance(mishaps.foul):
             return self._foul(hand, sources, piles)
-        if stage.chance(odds.hover):
+        if stage.chance(mishaps.hover):
             stage.hover(hand, self._rng.choice(sources), pile.place if stage.chance(0.4) else stage.anywhere())
-        elif stage.chance(odds.slide):
+        elif stage.chance(mishaps.slide):
             self._push(hand, pile, stage.room(near=pile) or pile.place, self._rng.uniform(-0.8, 0.8), 1)
-        elif stage.chance(odds.square):
+        elif stage.chance(mishaps.square):
             self._push(hand, pile, pile.place, 0, 0.15)
         else:
             return False
@@ -164,7 +167,7 @@ class Bots:
         source, pile = self._rng.choices(wrong, [8 if _nearly_fits(p, s.top) else 1 for s, p in wrong])[0]
         if stage.chance(0.1) and (place := stage.room()):
             pile = stage.new_foundation(place)
-        if pile.built_to and not finishes_foundation(pile.built_to) and stage.chance(self._odds.foul_left_buried):
+        if pile.built_to and not finishes_foundation(pile.built_to) and stage.chance(self._mishaps.foul_left_buried):
             self._bury(hand, source, pile)
         else:
             self.events["fouls"].append({**self._lay(hand, source, pile), "buried": False})
@@ -181,11 +184,11 @@ class Bots:
             built_to = successor(built_to)
         event = self._lay(hand, source, pile)
         self.events["fouls"].append({**event, "buried": True, **({"skipped": True} if skipped else {})})
-        self._stand(event, pile, built_to)
+        self._note_play(event, pile, built_to)
 
     def _work_foul(self, hand: Hand, layout: Layout) -> bool:
         """Builds wrongly on a work pile, or on a neighbour's and takes the card back. Returns whether it could."""
-        trespass = self._stage.chance(self._odds.trespass)
+        trespass = self._stage.chance(self._mishaps.trespass)
         targets = [pile for other in self._layouts if (other is not layout) == trespass for pile in other.work]
         wrong = [
             (source, target)
@@ -222,7 +225,7 @@ class Bots:
         for hand in (hand for hand in stage.hands if hand.seat.player != caller.seat.player):
             pairs = product(self._layouts[hand.seat.player].sources(hand), self._open_to(hand))
             pair = next(((source, pile) for source, pile in pairs if _is_next(pile, source.top)), None)
-            if pair and hand.free_at < called + 0.4 and stage.chance(self._odds.late):
+            if pair and hand.free_at < called + 0.4 and stage.chance(self._mishaps.late):
                 self.events["late"].append(self._lay(hand, *pair, called + self._rng.uniform(0.1, 0.9)))
                 late.append((hand, *pair))
         for hand, source, pile in late:

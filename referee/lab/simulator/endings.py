@@ -20,7 +20,7 @@ from referee.rules.games import GAMES
 _Line: TypeAlias = tuple[complex, float]  # where a spread begins, and the direction in which it is swiped
 _APART = 1.75  # between the middles of cards in different spreads, which then never touch
 _STEP, _LONGEST_ROW, _TRIES = (0.32, 0.5), 14, 200
-_ON_SHOW_S, _SORTING_S, _SHUFFLING_S = (2.0, 3.0), 2.0, 3.0
+_IN_VIEW_S, _SORTING_S, _SHUFFLING_S = (2.0, 3.0), 2.0, 3.0
 _DROPPED = 3  # cards that fall face up in the center between rounds
 
 
@@ -71,9 +71,9 @@ class EndingScripter:
                 if face_up := sum(placed.face_up for placed in pile.cards):
                     self._stage.turn_over(hand, pile, face_up)
                 cards = [placed.card for placed in pile.cards]
-                spread = self._plan(cards, partial(self._line_at_seat, layout, len(cards)), pile, insist=True)
+                spread = self._plan(cards, partial(self._line_at_seat, layout, len(cards)), pile, anyway=True)
                 self._swipe(hand, pile, spread, "nerts", player=layout.seat.name)
-        self._leave_on_show()
+        self._leave_in_view()
         _take_away(self._stage, [pile for pile in self._spreads if self._stage.chance(0.65)], self._spreads)
 
     def _spread_in_center(self, waiting: list[Foundation]) -> None:
@@ -83,14 +83,14 @@ class EndingScripter:
             self._clear("pile")
             number = len(waiting)
             for pile in sorted(waiting, key=lambda pile: (not pile.cards, -len(pile.played))):
-                insist = not any(other.cards for other in waiting) and len(waiting) == number
-                if spread := self._plan(pile.played[::-1], partial(self._line_in_center, pile), pile, insist):
-                    hand = stage.handiest(spread[0].place)
+                anyway = not any(other.cards for other in waiting) and len(waiting) == number
+                if spread := self._plan(pile.played[::-1], partial(self._line_in_center, pile), pile, anyway):
+                    hand = stage.nearest_free_hand(spread[0].place)
                     source = pile if pile.cards else stage.from_lap(hand, pile.played[::-1])
                     self._swipe(hand, source, spread, "pile", pile=pile.id)
                     waiting.remove(pile)
             if len(waiting) < number:
-                self._leave_on_show()
+                self._leave_in_view()
             else:
                 _take_away(stage, [min((pile for pile in waiting if pile.cards), key=lambda pile: len(pile.cards))])
 
@@ -103,11 +103,11 @@ class EndingScripter:
                 row, hand = own[index::rows], layout.hands[index % len(layout.hands)]
                 plan = partial(self._plan, row, partial(self._line_at_seat, layout, len(row)))
                 if not (spread := plan()):
-                    self._leave_on_show()
+                    self._leave_in_view()
                     self._clear("row", "nerts")
-                    spread = plan(insist=True)
+                    spread = plan(anyway=True)
                 self._swipe(hand, self._stage.from_lap(hand, row), spread, "row", player=layout.seat.name)
-        self._leave_on_show()
+        self._leave_in_view()
 
     def _line_at_seat(self, layout: Layout, number: int, attempt: int) -> _Line:
         """Returns a line along the table's edge, which is further from it the more attempts have failed."""
@@ -119,13 +119,14 @@ class EndingScripter:
         return pile.place if pile.cards else self._stage.anywhere(), self._rng.uniform(0, math.tau)
 
     def _taken(self, but: Pile | None = None) -> list[complex]:
+        """Returns the places of the cards and drinks on the table, less those of one pile."""
         lying = [placed.place for pile in self._stage.piles if pile is not but for placed in pile.cards]
         return lying + self._stage.script.drinks
 
     def _plan(
-        self, cards: list[Card], line: Callable[[int], _Line], source: Pile | None = None, insist: bool = False
+        self, cards: list[Card], line: Callable[[int], _Line], source: Pile | None = None, anyway: bool = False
     ) -> list[Placed]:
-        """Returns the cards swiped unevenly along a line that is clear, or else none of them unless it must."""
+        """Returns the cards spread unevenly along a clear line. If none is found it returns none, unless `anyway`."""
         rng, script, taken = self._rng, self._stage.script, self._taken(source)
         middle, half = script.size / 2, script.table_size / 2 - (1.6 + 1.6j)
         for attempt in range(_TRIES):
@@ -139,9 +140,10 @@ class EndingScripter:
             in_view = all(0.04 < x < 0.96 and 0.06 < y < 0.94 for x, y in map(script.fraction, ends))
             if on_table and in_view and nearest((placed.place for placed in spread), taken) > _APART:
                 return spread
-        return spread if insist else []
+        return spread if anyway else []
 
     def _swipe(self, hand: Hand, source: Pile, spread: list[Placed], kind: str, **truth: Any) -> None:
+        """Spreads a pile as planned, and notes the truth about the spread."""
         stage, first = self._stage, spread[0]
         pile = stage.new_pile("spread", first.place)
         stage.carry(hand, source, pile, [replace(placed, place=first.place, angle=first.angle) for placed in spread])
@@ -150,11 +152,11 @@ class EndingScripter:
         owners = [stage.script.names[placed.card.deck] for placed in reversed(spread)]
         self._spreads[pile] = {"kind": kind, **truth, "t": round(t, 2), "until": None, "x": x, "y": y, "owners": owners}
 
-    def _leave_on_show(self) -> None:
+    def _leave_in_view(self) -> None:
         """Leaves the spreads lying for a moment, while some people run a finger along one."""
         stage, lying = self._stage, [pile for pile in self._spreads if pile.cards]
         stage.wait(0)
-        end = stage.now + self._rng.uniform(*_ON_SHOW_S)
+        end = stage.now + self._rng.uniform(*_IN_VIEW_S)
         for hand in stage.hands:
             near = [pile for pile in lying if abs(pile.place - hand.seat.place) < 8]
             if near and stage.chance(0.5):
@@ -183,10 +185,10 @@ def clear_table(stage: Stage, settings: RoundSettings) -> None:
 
 
 def _take_away(stage: Stage, piles: Sequence[Pile], truths: dict[Pile, dict[str, Any]] | None = None) -> None:
-    """Has whoever is handiest carry off each pile, and waits for them. A spread's truth is told when it went."""
+    """Has the nearest free hand carry off each pile, and waits for them. A spread's truth is told when it went."""
     for pile in piles:
         if pile.cards:
-            stage.take_away(stage.handiest(pile.place), pile)
+            stage.take_away(stage.nearest_free_hand(pile.place), pile)
             if truths:
                 truths[pile]["until"] = round(pile.free_at, 2)
     stage.wait(0)

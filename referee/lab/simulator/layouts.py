@@ -31,7 +31,7 @@ class Layout:
         cards = [Card(player, name) for name in (*self.game.deck.cards, *(JOKERS if settings.jokers else ()))]
         stage.rng.shuffle(cards)
         self.stock.cards = self.stock.arrange(cards, stage.rng, face_up=False)
-        tries = (self._propose(self.game.work_piles_for(settings.players)) for _ in range(30))
+        tries = (self._random_piles(self.game.work_piles_for(settings.players)) for _ in range(30))
         self.nerts, *self.work, self.waste = self.piles = min(tries, key=self._overlaps)
         stage.piles += [*self.piles, self.stock]
         self._waste_at_last_pass = 0
@@ -90,7 +90,7 @@ class Layout:
                 stock.cards.insert(0, stock.cards.pop())
                 stage.show(stock.free_at, stock)
 
-    def _propose(self, work_piles: int) -> list[Pile]:
+    def _random_piles(self, work_piles: int) -> list[Pile]:
         """Returns a row, not quite straight, with the Nerts pile at one end, and a waste in one of three places."""
         rng, seat = self._stage.rng, self.seat
         side, pitch = rng.choice((-1, 1)) if len(self.hands) == 1 else -1, rng.uniform(1.15, 1.3)

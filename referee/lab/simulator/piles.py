@@ -59,7 +59,7 @@ class Pile:
 
 @dataclass(eq=False)
 class Foundation(Pile):
-    """Adds to a center pile what has been played on it, and whether it is finished."""
+    """Holds a center pile, with what has been played on it and whether it is finished."""
 
     id: int | None = None  # None for one that was begun without an ace
     played: list[Card] = field(default_factory=list)  # the cards that stood, even after they are carried off

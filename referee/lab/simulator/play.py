@@ -42,7 +42,7 @@ def _play_round(stage: Stage, settings: RoundSettings) -> dict[str, Any]:
     """Scripts one round from the deal to the end of the count, and returns its truth."""
     script = stage.script
     layouts = [Layout(stage, settings, player) for player in range(settings.players)]
-    _pour_drinks(stage, settings.drinks)
+    _place_drinks(stage, settings.drinks)
     for layout in layouts:
         layout.deal(in_view=settings.deal)
     if settings.deal:
@@ -79,7 +79,7 @@ def _play_round(stage: Stage, settings: RoundSettings) -> dict[str, Any]:
     return {**truth, "spreads": EndingScripter(stage, layouts, bots.foundations).perform(settings)}
 
 
-def _pour_drinks(stage: Stage, number: int) -> None:
+def _place_drinks(stage: Stage, number: int) -> None:
     """Stands drinks beside their owners' cards, wherever there is room."""
     rng, drinks = stage.rng, stage.script.drinks
     taken = [place for pile in stage.piles for place in pile.footprint]
@@ -89,17 +89,19 @@ def _pour_drinks(stage: Stage, number: int) -> None:
             drinks.append(place)
 
 
-def _lean_in(stage: Stage, odds: Mishaps, start: float) -> None:
+def _lean_in(stage: Stage, mishaps: Mishaps, start: float) -> None:
+    """Has somebody lean over the table now and then, between `start` and the present time."""
     for _ in range(round((stage.now - start) / _LEAN_EVERY_S)):
-        if stage.chance(odds.head):
+        if stage.chance(mishaps.head):
             t = start + stage.rng.uniform(0.05, 0.85) * (stage.now - start)
             stage.rng.choice(stage.script.seats).leans.append((t, t + stage.rng.uniform(2.5, 5)))
 
 
-def _disturb_camera(stage: Stage, odds: Mishaps) -> None:
+def _disturb_camera(stage: Stage, mishaps: Mishaps) -> None:
+    """Adds, by chance, a bump of the camera and the switching of a lamp."""
     script, rng = stage.script, stage.rng
-    if stage.chance(odds.bump):
+    if stage.chance(mishaps.bump):
         turn, middle = cmath.rect(1, math.radians(rng.uniform(-2, 2))), script.size / 2
         script.bump = (rng.uniform(0.2, 0.8) * stage.now, turn, middle - middle * turn + stage.scatter(0.2, 0.7))
-    if stage.chance(odds.lamp):
+    if stage.chance(mishaps.lamp):
         script.lamp = rng.uniform(0.2, 0.8) * stage.now

@@ -1,6 +1,6 @@
 """Makes the sound of a simulated round: talk, slaps, cries, the call and the groans, in a room with an echo.
 
-The voices are eSpeak NG's, so that program must be installed. Only `shout` works without it.
+The voices are eSpeak NG's, so that program must be installed.
 """
 
 import io
@@ -9,7 +9,6 @@ import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from random import Random
 from typing import TypeAlias
 
@@ -59,14 +58,6 @@ def espeak(text: str, voice: Voice, is_raised: bool) -> Array:
         return np.concatenate([resampler.samples_of(frame) for frame in file.decode(audio=0)])
 
 
-def shout(seconds: float = 0.4, pitch_hz: float = 260.0, peak: float = 0.5) -> Array:
-    """Returns one loud vowel with a falling pitch, for tests."""
-    t = np.arange(round(seconds * RATE_HZ)) / RATE_HZ
-    buzz = signal.sawtooth(2 * np.pi * pitch_hz * (t - 0.1 * t**2 / seconds))
-    vowel = _filtered(buzz, (400, 3000)) * signal.windows.tukey(len(t), 0.2)
-    return np.asarray(peak * vowel / np.abs(vowel).max(), np.float32)
-
-
 def soundtrack(seed: int, seconds: float, landings: Sequence[float], called_s: float, speak: Speak = espeak) -> Array:
     """Returns a round's sound, in which the word of the call begins at `called_s`. Levels are in dB above the talk."""
     rng, noise = Random(seed), np.random.default_rng(seed)
@@ -97,28 +88,9 @@ def soundtrack(seed: int, seconds: float, landings: Sequence[float], called_s: f
         for t in np.arange(0, seconds, 1.4):
             say(t, rng.choice(_TALK), presenter, -6, is_raised=False)
     heard = signal.oaconvolve(dry, _echo(rng, noise))[: len(dry)]
-    heard += _filtered(noise.normal(size=len(dry)), (50, 1500)) * 10 ** (rng.uniform(-28, -10) / 20)
+    heard += band_passed(noise.normal(size=len(dry)), (50, 1500)) * 10 ** (rng.uniform(-28, -10) / 20)
     heard = _with_automatic_gain(heard, rng) if rng.random() < 0.5 else heard
     return np.clip(heard * 10 ** ((rng.uniform(-12, 14) - _FULL_SCALE_DB) / 20), -1, 1).astype(np.float32)
-
-
-def add_soundtrack(
-    video: Path, target: Path, samples: Array, codec: str = "aac", rate_hz: int = 48_000, from_s: float = 0.0
-) -> None:
-    """Writes a copy of the video with this sound in stereo. The sound track itself starts `from_s` into it."""
-    with av.open(video) as source, av.open(target, "w") as output:
-        picture = output.add_stream_from_template(source.streams.video[0])
-        track = output.add_stream(codec, rate_hz, layout="stereo")
-        assert isinstance(track, av.AudioStream)
-        resampled = signal.resample_poly(samples[round(from_s * RATE_HZ) :], rate_hz, RATE_HZ).astype(np.float32)
-        frame = av.AudioFrame.from_ndarray(np.stack([resampled, 0.7 * resampled]), "fltp", "stereo")
-        frame.rate, frame.pts = rate_hz, round(from_s * rate_hz)
-        packets = [*track.encode(frame), *track.encode(None)]
-        for packet in source.demux(video=0):
-            if packet.size:
-                packet.stream = picture
-                packets.append(packet)
-        output.mux(sorted(packets, key=lambda packet: (packet.dts or 0) * (packet.time_base or 0)))
 
 
 def _voice(rng: Random) -> Voice:
@@ -130,14 +102,15 @@ def _times(rng: Random, mean_gap_s: float, start_s: float, end_s: float) -> list
     return [rng.uniform(start_s, end_s) for _ in range(round((end_s - start_s) / mean_gap_s))]
 
 
-def _filtered(samples: Array, band_hz: tuple[float, float]) -> Array:
+def band_passed(samples: Array, band_hz: tuple[float, float]) -> Array:
+    """Returns the samples with what lies outside a band of frequencies turned down."""
     return np.asarray(signal.sosfilt(signal.butter(1, band_hz, "bandpass", fs=RATE_HZ, output="sos"), samples))
 
 
 def _as_said(speech: Array, voice: Voice, is_raised: bool) -> Array:
     """Returns the speech from its first sound on, at a loudness of 1. A raised voice is brighter too."""
     speech = signal.resample_poly(speech, round(20 * voice.size), 20)
-    speech = _filtered(speech, (400 if is_raised else 80, 7000))
+    speech = band_passed(speech, (400 if is_raised else 80, 7000))
     audible = np.flatnonzero(np.abs(speech) > 0.03 * np.abs(speech).max())
     speech = speech[audible[0] : audible[-1]]
     return np.asarray(speech / speech.std())
@@ -146,7 +119,9 @@ def _as_said(speech: Array, voice: Voice, is_raised: bool) -> Array:
 def _slap(rng: Random, noise: np.random.Generator) -> Array:
     """Returns a card's crack, and the table's thud."""
     t = np.arange(RATE_HZ // 5) / RATE_HZ
-    crack = _filtered(noise.normal(size=len(t)), (rng.uniform(200, 1200), 6000)) * np.exp(-t / rng.uniform(0.005, 0.03))
+    crack = band_passed(noise.normal(size=len(t)), (rng.uniform(200, 1200), 6000)) * np.exp(
+        -t / rng.uniform(0.005, 0.03)
+    )
     return np.asarray(2 * crack + np.sin(2 * np.pi * rng.uniform(90, 320) * t) * np.exp(-t / rng.uniform(0.015, 0.05)))
 
 

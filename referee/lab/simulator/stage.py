@@ -62,9 +62,9 @@ class Stage:
         corners = (-half, half.conjugate(), half, -half.conjugate())
         script.center = tuple(script.fraction_within(script.size / 2 + corner) for corner in corners)
 
-    def chance(self, odds: float) -> bool:
-        """Returns True with the probability `odds`."""
-        return self.rng.random() < odds
+    def chance(self, probability: float) -> bool:
+        """Returns True with this probability."""
+        return self.rng.random() < probability
 
     def scatter(self, least: float, most: float) -> complex:
         """Returns a step in any direction."""
@@ -107,7 +107,7 @@ class Stage:
         return lap
 
     def show(self, t: float, pile: Pile) -> None:
-        """Makes the pile lie as it now does from `t` on."""
+        """Adds to the script that the pile lies as it does now from `t` on."""
         whole = pile.kind in ("foundation", "work", "spread")
         if pile.kind != "lap":
             self.script.changes.append(Change(t, pile.group, tuple(pile.cards[0 if whole else -_SHOWN_OF_A_STACK :])))
@@ -117,7 +117,7 @@ class Stage:
         """Moves the clock on to that long after every hand has finished."""
         self.now = max(self.now, *(hand.free_at for hand in self.hands)) + seconds
 
-    def handiest(self, place: complex) -> Hand:
+    def nearest_free_hand(self, place: complex) -> Hand:
         """Returns the hand of someone near a place who is soon free."""
         return min(self.hands, key=lambda hand: max(self.now, hand.free_at) + 0.15 * abs(hand.seat.place - place))
 
@@ -200,6 +200,7 @@ class Stage:
         return lifted, pinch
 
     def _fly(self, hand: Hand, t: float, before: list[Placed], after: list[Placed], pinch: complex, arc: float) -> None:
+        """Adds to the script that a hand moves these cards, from when it is free until `t`."""
         self.script.flights.append(Flight(hand.free_at, t, tuple(before), tuple(after), arc))
         slip = 0.85 if before[-1].face_up == after[-1].face_up else -0.5  # fingers cross a card as they turn it over
         hand.stroke(t, after[-1].place + slip * pinch)

@@ -80,7 +80,7 @@ def capsule(
 
 
 def _lay_moving(canvas: Image, sprite: Array, corners: Array, smear: complex) -> None:
-    """Blurs a sprite by how far it moved while the shutter was open."""
+    """Draws a sprite, blurred by how far it moved while the shutter was open."""
     height, width = sprite.shape[:2]
     own = smear / complex(*(corners[1] - corners[0])) * width
     blur_x, blur_y = (min(_MOST_SMEAR_PX, int(abs(part))) // 2 for part in (own.real, own.imag))

@@ -12,7 +12,7 @@ from referee.lab.simulator.piles import Pile
 from referee.lab.simulator.script import Card, Placed, Script
 from referee.lab.simulator.settings import CameraSettings, RoundSettings
 from referee.lab.simulator.stage import Stage, upright
-from referee.rules.games import GAMES, GameKey
+from referee.rules.games import GAMES
 
 _CAMERA = CameraSettings(height=720, fps=10)
 _CARD_WIDTH_PX = 92  # at 1080p
@@ -21,14 +21,12 @@ _BACK_FROM_EDGE, _PILES_APART, _SPREAD_STEP = 3.4, 2.2, 0.5  # card widths
 _SPREAD_CARDS, _WRONG_RANK = 10, 7
 
 
-def save_rehearsal(
-    folder: Path, seed: int = 0, players: int = 3, camera: CameraSettings = _CAMERA, game: GameKey = "nerts"
-) -> None:
+def save_rehearsal(folder: Path, seed: int, players: int) -> None:
     """Writes round.mp4, table.toml, backs/ and truth.json."""
-    settings = RoundSettings(seed, players, card_width=_CARD_WIDTH_PX, game=game)
-    script, cast = write_rehearsal(settings), draw_cast(seed, players, game)
+    settings = RoundSettings(seed, players, card_width=_CARD_WIDTH_PX)
+    script, cast = write_rehearsal(settings), draw_cast(seed, players)
     save_table(folder, settings, script, cast)
-    save_video(folder / "round.mp4", film(script, cast, camera), camera, crf=20)
+    save_video(folder / "round.mp4", film(script, cast, _CAMERA), _CAMERA, crf=20)
     save_truth(folder, script)
 
 
