@@ -74,7 +74,7 @@ class _Answers:
                     self._by_key.popitem(last=False)
                 return None
         if not first.given.wait(_WAIT_FOR_FIRST_S):
-            raise Conflict("the referee is still working on that")
+            raise Conflict("the referee is still working on that; try again in a moment")
         return _copy_of(first.response) if first.response else self.repeat()
 
 

@@ -11,7 +11,7 @@ from referee.game.words import question_words, top_card
 from referee.rules.cards import spoken
 from referee.rules.house import HouseRules
 from referee.server.countdown import Timing
-from referee.server.formats.results import listed
+from referee.server.formats.results import listed, wins
 
 _MOST_NAMED = 3  # more leaders than this are only counted
 
@@ -129,7 +129,7 @@ def _the_lead(game: Game) -> str:
 
 
 def _the_win(game: Game) -> str:
-    return f"{_who(game.winners)} {'wins the game' if len(game.winners) == 1 else 'share the win'}!"
+    return f"{_who(game.winners)} {wins(game)}{'' if game.winners[1:] else ' the game'}!"
 
 
 def _who(names: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Works out the geometry of what the templates draw: outlines, crops, marks and the chart."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from referee.game.standings import Game
@@ -15,6 +15,7 @@ _CROP_MARGIN = (0.02, 0.035)
 _LOWEST_LABEL = 0.93
 _SAME_PLACE = 0.06
 _CLEAR_ENOUGH = 0.8
+_LETTERS_ACROSS_A_PHONE = 32
 
 
 def points(outline: Iterable[Point]) -> str:
@@ -64,14 +65,27 @@ def is_clear(left: CardsLeft) -> bool:
     return max(left.chances, default=1) >= _CLEAR_ENOUGH
 
 
-def distinct_initials(names: Sequence[str]) -> dict[str, str]:
-    """Returns each name's initial, or two letters where one is not enough, such as NW beside NE."""
+def fit_side_by_side(names: Collection[str]) -> bool:
+    """Returns whether the names can head a column each on a phone, with no word broken."""
+    longest = max((len(word) for name in names for word in name.split()), default=0)
+    return longest * len(names) <= _LETTERS_ACROSS_A_PHONE
+
+
+def distinct_initials(names: Collection[str]) -> dict[str, str]:
+    """Returns each name's initial, with a letter that sets it apart where one is not enough, such as NW beside NE.
+
+    The order of the names makes no difference, so that a player has the same mark on every page.
+    """
     marks: dict[str, str] = {}
-    for number, name in enumerate(names, start=1):
+    for number, name in enumerate(sorted(names), start=1):
         first = name[0].upper()
-        alone = sum(other[0].upper() == first for other in names) == 1
-        rest = sorted((letter for letter in name[1:] if letter.isalnum()), key=lambda letter: not letter.isupper())
-        choices = [*([first] if alone else []), *(first + letter for letter in rest), f"{first}{number}"]
+        alike = [other for other in names if other[0].upper() == first]
+        rarest_first = sorted(
+            (sum(other[place : place + 1] == letter for other in alike), not letter.isupper(), place, letter)
+            for place, letter in enumerate(name)
+            if place and letter.isalnum()
+        )
+        choices = [*([] if alike[1:] else [first]), *(first + each[-1] for each in rarest_first), f"{first}{number}"]
         marks[name] = next((mark for mark in choices if mark not in marks.values()), str(number))
     return marks
 

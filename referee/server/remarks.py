@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from referee.game.plays import RuledPlay
 from referee.game.sheet import Sheet
 from referee.server.formats.results import listed
-from referee.server.review.moments import is_quiet
+from referee.server.review.moments import is_quiet, races
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,9 @@ def _remark(play: RuledPlay, sheet: Sheet) -> Remark | None:
         return Remark(play, "Close to the call", "it may have landed too late", play.player)
     if play.late:
         return Remark(play, "Too late", "it landed after the call", play.player)
-    if play.verdict == "race":
-        return Remark(play, "Race", play.reason or "it came second", play.player)
+    if play.verdict == "race":  # nobody races themselves
+        is_alone = play.player and any(lost is play and won.player == play.player for won, lost in races(sheet.plays))
+        return None if is_alone else Remark(play, "Race", play.reason or "it came second", play.player)
     if not ended:  # many a card is in doubt for a moment as it lands
         return None
     if play.verdict == "unsure":

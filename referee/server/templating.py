@@ -51,10 +51,11 @@ def install(app: Flask) -> None:
     app.jinja_env.filters |= {
         "pretty": cards.pretty,
         "spoken": cards.spoken,
-        "signed": lambda points, plus=False: "?" if points is None else signed(points, plus=plus),
+        "signed": lambda points, plus=False: "?" if points is None else signed(points, plus=plus and points != 0),
         "clock": clock,
         "day": results.day_of,
         "listed": results.listed,
+        "wins": results.wins,
         "plural": plural,
         "round_id": round_id,
         "seating_id": seating_id,

@@ -89,6 +89,7 @@ def test_a_rehearsal_takes_the_camera_from_the_game_and_says_so(served, book):
     host.post(FRAMES, data=JPEG)
     host.post("/setup/rehearsal")
     assert NOT_WATCHING in night.notices and night.station.rehearsal() is not None
+    assert NOT_WATCHING in host.get("/table").text and NOT_WATCHING not in host.get("/setup/rehearsal").text
     for _ in range(2):
         host.post("/setup/guide/skip", data={"step": 0})
     assert night.camera_setup.guide.step == 1

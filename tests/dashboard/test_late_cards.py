@@ -25,6 +25,7 @@ def test_the_host_says_whether_a_close_card_was_late(host, book, answer, center)
     ]
     page = host.get("/").text
     assert "its time is a guess" in page and not book.sheet().records_itself
+    assert "land too late?" in page and "how many of your cards" not in page  # one question, the same as the TV's
     t = re.findall(r'value="call_moved"><input type="hidden" name="t" value="([\d.]+)"', page)[answer]
     assert host.post("/api/rounds/1/rulings", data={"kind": "call_moved", "t": t}).status_code == 201
     settled = book.sheet(1)

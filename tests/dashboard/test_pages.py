@@ -153,5 +153,10 @@ def test_a_past_game_can_be_reopened_and_corrected(host, book):
 
 def test_every_player_has_a_mark_of_their_own():
     marks = distinct_initials(["NorthWest", "NorthEast", "East", "S", "Sa", "sa "])
-    assert list(marks.values())[:3] == ["NW", "NE", "E"]
+    assert [marks[name] for name in ("NorthWest", "NorthEast", "East")] == ["NW", "NE", "E"]
     assert len(set(marks.values())) == 6
+
+
+def test_a_mark_shows_where_names_differ_in_whatever_order_they_come():
+    marks = {"Ann Lee-Smith": "AS", "Ann Lee-Jones": "AJ", "Grandma Jo": "Gm", "Grandpa Jo": "Gp"}
+    assert distinct_initials(list(marks)) == distinct_initials(list(reversed(marks))) == marks

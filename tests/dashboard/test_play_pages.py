@@ -22,6 +22,13 @@ IN_DOUBT = watched(
     left=left_of(0.5, South=4) | left_of(North=0),
     tally=tally_of("N" * 7, "S" * 7, or_else(spread_of("S" * 4, 3), "S" * 5)),
 )
+# Each name is written across the page at least once, and wherever it shows, all of it does.
+WHOLE_NAMES = """names => names.filter(name => {
+    const shown = [...document.querySelectorAll("main :not(:has(*), .unseen)")]
+        .filter(each => each.textContent === name && each.checkVisibility());
+    return shown.length && shown.every(each => getComputedStyle(each).writingMode === "horizontal-tb"
+        && each.scrollWidth <= each.clientWidth && each.scrollHeight <= each.clientHeight + 4);
+})"""
 INKS = {
     "red": (150, 20, 30),
     "blue": (20, 30, 110),
@@ -78,6 +85,12 @@ def test_a_card_in_doubt_is_not_mentioned_until_play_has_ended(host, book):
         assert [remark.title for remark in remarks_on(book.sheet())] == titles
 
 
+@pytest.mark.parametrize(("loser", "titles"), [("S", ["Race"]), ("N", [])])
+def test_a_race_is_mentioned_only_between_two_players(host, book, loser, titles):
+    book.observe(book.game.open_key, report_of(f"AS:S 2S:N 2S:{loser}-"))
+    assert [remark.title for remark in remarks_on(book.sheet())] == titles
+
+
 def test_scores_says_what_a_round_lacks_as_each_thing_arrives(host, book):
     book.observe(book.game.open_key, watched("NNS"))
     book.next_round(book.game.open_key, "Camera")
@@ -97,6 +110,14 @@ def test_with_no_camera_no_page_of_play_mentions_one(host, guest):
             words = re.sub(r"<[^>]*>", " ", client.get(page).text)
             assert not re.findall(r"camera|video|replay|photo|deck|tally", words, re.IGNORECASE), page
         host.post("/api/rounds", json=ROUND)
+    assert "Needs a camera" not in host.get("/setup/rules").text
+
+
+def test_a_team_wins_in_the_plural(host, book):
+    book.new_game(table_of("Ann & Bob", "Cy & Di", teams=True), "Host")
+    book.begin("Host")
+    book.accept(None, "Host", events.CountsEntered(net={"Ann & Bob": 100, "Cy & Di": 0}))
+    assert all("Ann &amp; Bob win</h1>" in host.get(path).text for path in ("/", "/tv"))
 
 
 def test_a_wrong_address_leads_back_to_the_game(host):
@@ -131,6 +152,19 @@ def test_joining_sitting_out_and_ending_are_one_dialog_each_and_work_by_keyboard
     button(page, "End the game").press("Enter")
     button(page, "Show the winner").press("Enter")
     expect(page.get_by_role("heading", name="West wins")).to_be_visible()
+
+
+def test_eight_long_names_show_whole_on_a_phone(served, host, book, open_page):
+    names = [f"Alexandria Montgomery-{last}" for last in ("Smith", "Jones", "Lee", "Fox", "Day", "Orr", "Kim", "Poe")]
+    book.new_game(table_of(*names), "Host")
+    book.begin("Host")
+    page = open_page(served.url + "help", viewport=PHONE)
+    for paths in (("", "scores"), ("", "games")):  # the second round wins the game
+        book.accept(None, "Host", events.CountsEntered(net={name: 50 - 9 * place for place, name in enumerate(names)}))
+        for path in paths:
+            page.goto(served.url + path)
+            assert page.evaluate(WHOLE_NAMES, names) == names, path
+            assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"], path
 
 
 def test_a_false_call_is_taken_back_with_its_undo_in_sight(served, host, book, open_page):

@@ -248,7 +248,7 @@ def test_on_a_phone_a_challenge_has_its_rulings_in_view_and_a_tap_on_a_lane_open
     book.record(1, events.ChallengeRaised(t=7.0, player=NORTH, note="mine"), "Host")
     page.set_viewport_size(PHONE)
     page.goto(f"{served.url}rounds/1/review")
-    for label in (f"{SOUTH} was first", "Change player", "Don’t count it", "Leave it as it is"):
+    for label in (f"No, {SOUTH} was first", "Change player", "Don’t count it", "Leave it as it is"):
         expect(button(page, label)).to_be_in_viewport(ratio=1)
     page.get_by_text("The whole round").click()
     assert_accessible(page)

@@ -78,7 +78,7 @@ def test_one_tap_on_a_replay_fills_the_tv_which_then_goes_back_by_itself(page, o
     with screen.expect_response("**/api/tv/replay"):
         screen.goto(served.night.guest_port.link.split("?")[0].rsplit("/", 1)[0] + "/tv")
     page.goto(f"{served.url}rounds/1/review?play={LOSER}")
-    expect(button(page, f"{SOUTH} was first")).to_be_visible()
+    expect(button(page, f"No, {SOUTH} was first")).to_be_visible()
     button(page, "Show on the TV").click()
 
     replay = screen.get_by_role("region", name="Replay")

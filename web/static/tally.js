@@ -104,7 +104,7 @@ function typeWaitingKeys() {
 
 function dropWaitingKeys() {
   accepting = null;
-  if (waitingKeys.splice(0).some((key) => /\d/.test(key))) toast("What you typed just now was not saved.", { bad: true });
+  if (waitingKeys.splice(0).some((key) => /\d/.test(key))) toast("What you typed just now was not saved. Type it again.", { bad: true });
 }
 
 document.addEventListener("referee:sent", ({ detail }) => detail.form === accepting && !detail.answer && dropWaitingKeys());

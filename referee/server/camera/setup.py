@@ -27,7 +27,7 @@ from referee.store.scorebook import Scorebook
 if TYPE_CHECKING:
     from referee.live.setup.picture import PictureWatch
 
-NOT_WATCHING = "The camera is busy with set-up, and is not watching the game. Tap “Back to the game” there."
+NOT_WATCHING = "The camera is busy with set-up. To play, open Settings, then Camera, and tap “Back to the game”."
 
 _GUIDE_PAUSE_S = 0.3
 _WATCH_EVERY_S = 6.0
@@ -70,7 +70,7 @@ class CameraSetup:
     def image(self) -> Image:
         """Returns the newest picture, or raises `RefereeError` if there is none."""
         if (image := self._station.image()) is None:
-            raise RefereeError("there is no picture from a camera")
+            raise RefereeError("there is no picture from a camera; check it in Settings, under Camera")
         return image
 
     def find_seats(self) -> None:

@@ -33,6 +33,13 @@ class Results:
         return "\n".join([self.title, self.remark, *lines])
 
 
+def wins(game: Game) -> str:
+    """Returns the verb that follows the names of a game's winners."""
+    if game.winners[1:]:
+        return "share the win"
+    return "win" if game.table.people(game.winners[0])[1:] else "wins"
+
+
 def listed(names: Iterable[str]) -> str:
     """Returns names as a phrase, such as "Ann, Bob and Cat"."""
     *others, last = list(names) or [""]

@@ -66,7 +66,7 @@ class Intake:
         if not self._book.game.table.players:
             raise RefereeError("there are no players yet; set up the game first")
         if not self._busy.acquire(blocking=False):
-            raise Conflict("another recording is being refereed; wait for it to finish")
+            raise Conflict("another video is being scored; wait for it to finish")
         try:
             video = VideoFile(self._save(upload, size, name), name)
         except BaseException:

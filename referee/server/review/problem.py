@@ -118,15 +118,15 @@ def _ruled(sheet: Sheet, clip: Clip, sound: Sound | None, note: str) -> Ruled:
         for p in sheet.plays
     ]
     trusted = ("typed", "counted") if sheet.accepted else ("typed",)
-    known = [name for name in sheet.hands if sheet.sources[name] in trusted and name not in sheet.without_center]
+    known = [name for name in sheet.counts if sheet.sources[name] in trusted and name not in sheet.without_center]
     return Ruled(
         note=note,
         clip_starts_s=clip.times[0] if clip else None,
         sound_starts_s=sound.t if sound else None,
         call_s=sheet.said.moved_call,
         plays=plays,
-        center={name: sheet.hands[name].center for name in known},
-        left={name: hand.cards_left for name, hand in sheet.hands.items() if hand.cards_left is not None},
+        center={name: sheet.counts[name].center for name in known},
+        left={name: hand.cards_left for name, hand in sheet.counts.items() if hand.cards_left is not None},
         record=[f"{line.author} {line.text}" for line in sheet.record if not line.undone],
     )
 

@@ -46,7 +46,7 @@ def review(number: int) -> dict[str, Any]:
                 "score": sheet.scores[name],
                 "total": totals.get(name),
             }
-            for name, hand in sheet.hands.items()
+            for name, hand in sheet.counts.items()
         ],
         "plays": [_play(play, sheet) for play in sheet.plays],
         "piles": [asdict(pile) for pile in piles.center_piles(sheet.plays)],
@@ -90,7 +90,7 @@ def rule(number: int) -> tuple[dict[str, int], int]:
 def undo(number: int, entry: int) -> dict[str, int]:
     """Undoes a ruling."""
     if not any(line.id == entry and line.is_ruling for line in shown_sheet(number).record):
-        raise NotFound(f"round {number} has no ruling {entry}")
+        raise NotFound(f"round {number} has no such change to undo")
     night().book.undo(entry, author())
     return {"id": entry}
 

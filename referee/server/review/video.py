@@ -30,7 +30,7 @@ def clip(number: int) -> Response:
     # "From here to the end" is a fair thing to ask for.
     end = min(end, max((span[1] for span in night().videos.video_of(key, until=end).spans()), default=start))
     if end - start > MAX_CLIP_S:
-        raise RefereeError(f"a clip can be at most {MAX_CLIP_S:.0f} s long")
+        raise RefereeError(f"a replay can be at most {MAX_CLIP_S:.0f} s long")
     cut = night().videos.clip(key, start, end)
     if not cut:
         raise NotFound(f"round {number} has no video at {start:g} s")
@@ -44,7 +44,7 @@ def clip(number: int) -> Response:
             cut.write(file)
     except OSError:
         file.close()
-        raise RefereeError("there is no room on the disk to cut so long a clip; ask for a shorter one") from None
+        raise RefereeError("there is no room on the disk for so long a replay; ask for a shorter one") from None
     size = file.seek(0, 2)
     file.seek(0)
     name = f"nerts-round-{number}-at-{start:.0f}s.mp4"

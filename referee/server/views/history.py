@@ -25,8 +25,8 @@ from referee.store.backup import MAX_BACKUP_BYTES, write_backup
 from referee.store.people import rename_person
 from referee.store.regulars import COLOUR_COUNT, Regulars
 from referee.store.spreadsheets.adding import last_imported, take_back
+from referee.store.spreadsheets.choices import ImportChoices
 from referee.store.spreadsheets.importing import import_file
-from referee.store.spreadsheets.reading import ImportChoices
 
 blueprint = Blueprint("history", __name__)
 blueprint.register_blueprint(settings.blueprint)

@@ -134,4 +134,4 @@ def _whole_picture(sheet: Sheet, counted: Shown) -> Image | None:
         path = night().book.folder.photos(sheet.key) / counted.photo
         return _load_photo(path) if path.exists() else None
     still = night().videos.still(sheet.key, counted.spread.t)
-    return decode_photo(still, "the recording") if still else None
+    return decode_photo(still, "the video") if still else None

@@ -10,7 +10,7 @@ const RECENT_PIECES = 25;
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false, channelCount: 1 };
 const FAULTS = {
   NotAllowedError: "The microphone was not allowed. Allow it in this site’s settings, beside the address, then reload.",
-  NotFoundError: "No microphone was found.",
+  NotFoundError: "No microphone was found. Plug one in.",
 };
 const NEEDS_A_TAP = "Tap this page to start the microphone.";
 

@@ -37,7 +37,7 @@ const strip = new CallStrip(callWord, player.video, { show: (t) => player.seek(t
 
 async function ask(path) {
   const response = await fetch(api + path, { headers: shown() }).catch(() => {
-    throw new Error("The referee is not answering.");
+    throw new Error("The referee is not answering. Try again when it is back.");
   });
   const answer = await response.json();
   if (answer.stale) showStale(answer.error, answer.stale); // this number now belongs to another round

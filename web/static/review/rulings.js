@@ -82,7 +82,7 @@ export class Rulings {
       flagged && !moment.judged && ruling("It was a foul", "foul_upheld"),
       flagged && ruling("No foul", "foul_dismissed"),
       moment.work_foul !== null && !moment.judged && ruling("No foul", "work_foul_dismissed", { foul: moment.work_foul }),
-      lost?.player && lost.player !== won.player && ruling(`${lost.player} was first`, "card_given", { play: won.id, player: lost.player }),
+      lost?.player && lost.player !== won.player && ruling(`No, ${lost.player} was first`, "card_given", { play: won.id, player: lost.player }),
       (play?.late || play?.may_be_late) && ruling("It was in time", "call_moved", { t: Math.max(play.t + JUST_S, round.call) }),
       play?.may_be_late && ruling("It was too late", "call_moved", { t: Math.max(0, Math.min(play.t - JUST_S, round.call)) }),
     ];
@@ -91,8 +91,8 @@ export class Rulings {
       play && asking("Change card", "correct", () => (find("[name=corrected]").value = play.card)),
       play && !flagged && (play.verdict === "quiet" ? ruling("No foul", "foul_dismissed") : ruling("It was a foul", "foul_upheld")),
       play && ruling("Don’t count it", "card_voided"),
-      asking("Add a card", "add", () => this.#offerPiles()),
       (moment.play === null || moment.about_call) && button("Move the call here", () => this.rule({ kind: "call_moved", t: this.now() })),
+      asking("Add a card", "add", () => this.#offerPiles()),
     ];
     const unfold = () => {
       this.unfolded = true;

@@ -121,7 +121,7 @@
     request.setRequestHeader("Content-Type", "application/json");
     request.send(JSON.stringify({ speaking: !video.paused }));
   };
-  video.onloadedmetadata = layOut;
+  video.onloadedmetadata = window.onresize = layOut;
   video.ontimeupdate = function () {
     if (!playing || !playing.moment) return;
     playing.movedAt = Date.now();

@@ -14,11 +14,11 @@ async function follow() {
   const progress = await fetch(form.dataset.api).then((response) => response.json(), () => null);
   if (!progress) {
     setTimeout(follow, 2000); // when it is back, it says what became of the video
-    return show("The referee is not answering.");
+    return show("The referee is not answering. Reload this page when it is back.");
   }
   const { state, name, fraction, rounds, message } = progress;
   if (state === "working") {
-    show(`Watching ${name}…`, fraction);
+    show(`Scoring ${name}…`, fraction);
     setTimeout(follow, 700);
   } else if (state === "done") {
     const [first, last] = [rounds[0], rounds[rounds.length - 1]];
