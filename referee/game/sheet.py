@@ -278,8 +278,6 @@ class Sheet:
         """Returns each player's counts."""
         return {name: self._counts_of(name) for name in self.players}
 
-    hands = property(lambda self: self.counts)  # until the pages say `counts`
-
     @cached_property
     def scores(self) -> dict[str, int | None]:
         """Returns each player's score, if it is known. A false call comes off a typed score too."""

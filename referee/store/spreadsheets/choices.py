@@ -35,8 +35,6 @@ class ImportChoices:
     ignored: dict[str, str] = field(default_factory=dict)  # why each column was passed over, by its heading
     notes: list[str] = field(default_factory=list)
 
-    choices = property(lambda self: self.made)  # until the pages say `made`
-
     def choose(self, key: str, label: str, options: Mapping[str, str] | range, proposal: str, ask: str = "") -> str:
         """Returns the person's answer or else the proposal. With `ask`, nothing is added until there is an answer."""
         key = key.casefold()
