@@ -25,6 +25,7 @@ _MOST_UNSEEN = 2  # cards that are turned up and played between two that were re
 _TURNED_UP_S = 0.5  # a hand that hides a face-down pile for so long has come to turn its top card up
 _CASCADE_STEP = 0.17  # card widths: the least that each card of a run shows of the one beneath
 _TWO_REACHES_S = 0.4
+_HELD = 0.5  # the share of its weight that it costs to take a back over a foundation for a stock in a hand
 _LOOKS_ALIKE = 0.02  # the chance that a card is the one that passes for it
 _AMPLE_TIME = 1.5  # the most that a long wait takes off the cost of an unseen card
 
@@ -114,8 +115,8 @@ class Steps:
     def after(self, state: State) -> Iterator[Choice]:
         """Yields each step that could follow a state, with its cost and the state that it leaves."""
         now = self._now
-        may_be_held = now.track.kind == "back" and self._kind.starters  # people reach in with their stock in hand
-        yield now.weight * (now.let_go if may_be_held else 1.0), Step("nothing"), state
+        may_be_held = now.track.kind == "back" and self._kind.starters  # people reach in, or rest, with their stock in hand
+        yield now.weight * (_HELD * now.let_go if may_be_held else 1.0), Step("nothing"), state
         if now.weight <= 0:
             return
         if now.track.kind != "face":

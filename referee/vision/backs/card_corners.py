@@ -26,7 +26,7 @@ _ASTRAY = 5.5  # how far the counter network's side usually is from the true one
 _FAINTEST_EDGE = 0.18  # beside the strongest one near it
 # A white border on a pale table is fainter still, but it stands out from the table's grain, in levels of colour.
 _OVER_GRAIN, _LEAST_GRAIN = 4, 1.5
-_SHADOW = 2.5  # the width of the shadow beside an edge, in the units of _DEPTHS
+_WIDEST_SHADOW = 4  # in the units of _DEPTHS; a faint edge that is closer to a plain one is only its shadow
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,9 +163,10 @@ def _snapped(image: Image, corners: Array) -> Array:
         profile, expected = strengths[side][:, slope], 0.7 * abs(_SLOPES[slope])  # a box encloses a slanted card
         plain = (profile - profile.min()) * np.exp(-0.5 * ((_DEPTHS - expected) / _ASTRAY) ** 2)
         peaks = profile[1:-1] >= np.maximum(profile[:-2], profile[2:])
-        peaks &= ((plain > _FAINTEST_EDGE * abs(plain.max())) | (profile > _OVER_GRAIN * grain))[1:-1]
-        depths = _DEPTHS[1:-1][peaks]
-        depth = depths[profile[1:-1][peaks][depths <= depths[0] + _SHADOW].argmax()] if peaks.any() else expected
+        peaks = np.pad(peaks, 1)
+        depth = next(iter(_DEPTHS[peaks & (plain > _FAINTEST_EDGE * abs(plain.max()))]), expected)
+        faint = profile * (peaks & (profile > _OVER_GRAIN * grain) & (depth - _DEPTHS > _WIDEST_SHADOW))
+        depth = _DEPTHS[faint.argmax()] if faint.any() else depth
         moved[[side, (side + 1) % 4], axis] += inward * (depth + _SLOPES[slope] * np.array([-1, 1]))
     return geometry.project(moved, geometry.warp_between(target, corners))
 
