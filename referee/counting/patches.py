@@ -17,6 +17,7 @@ _CHANGED = 22  # levels of any one colour
 _OTHER_COLOUR = 0.12  # of any one colour's share of the brightness, which a shadow leaves as it is
 _SMALLEST_CHANGE, _MOST_SEARCHED = 0.15, 130  # square card widths
 _NEAR, _MARGIN = 0.3, 0.7  # card widths around a patch: where nothing should be moving, and in its picture
+_OWN_RIM_PX = 5  # a card may reach so far beyond its patch's outline
 _MOSTLY = 0.6
 _RECALLED = 0.8  # what a cell that is recalled from under a hand is worth, against one that shows
 _SAME_PATCH = 0.8  # the share of a patch's cells that another picture must hold, to stand for it
@@ -156,11 +157,12 @@ class Patches:
         wait_s = 0 if is_clear else _LONGEST_WAIT_S * (1 + self._pictured[numbers[0]])
         until = min([still.t + wait_s, *(each.until for each in worse)])
         was_lying = bool(differs(self._searched, self._first, _CHANGED)[cells].mean() < 1 - _MOSTLY)
-        picture = replace(self._cut(outline, card_width_px, numbers), is_clear=is_clear, was_lying=was_lying)
+        others = cv2.dilate(((self._patch > 0) & (self._patch != numbers[0])).view(np.uint8), square(3))
+        picture = replace(self._cut(outline, others, card_width_px, numbers), is_clear=is_clear, was_lying=was_lying)
         self._waiting = [*(each for each in self._waiting if each not in worse), _Waiting(picture, cells, clear, until)]
 
-    def _cut(self, outline: Array, card_width_px: float, numbers: list[int]) -> PatchPicture:
-        """Returns a patch as if from overhead, with its neighbours painted out so that they cost no time."""
+    def _cut(self, outline: Array, others: Array, card_width_px: float, numbers: list[int]) -> PatchPicture:
+        """Returns a patch as if from overhead. The cells of `others`, and all that lies far off, are painted out."""
         margin, size = _MARGIN * card_width_px, np.array(self.size_wh)
         to_frame = np.diag([*size, 1]) @ self._plane @ np.diag([1, 1, card_width_px])
         flat = project(outline, np.linalg.inv(to_frame))
@@ -171,8 +173,10 @@ class Patches:
         flags, wh = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, np.ceil(far - corner).clip(1, 2 * size).astype(int).tolist()
         image = cv2.warpPerspective(self._still.image, to_frame, wh, flags=flags, borderMode=cv2.BORDER_REPLICATE)
         around = cv2.distanceTransform(1 - _filled(flat - corner, image.shape[:2]), cv2.DIST_L2, 3)
-        if (table := image[(around > margin / 2) & (around <= margin)]).size:
-            image[around > margin] = np.median(table[::7], axis=0)
+        to_cells = np.diag([SMALL_WIDTH, SMALL_WIDTH, size[0]]) @ to_frame
+        is_other = (cv2.warpPerspective(others, to_cells, wh, flags=cv2.WARP_INVERSE_MAP) > 0) & (around > _OWN_RIM_PX)
+        if (table := image[(around > margin / 2) & (around <= margin) & ~is_other]).size:
+            image[(around > margin) | is_other] = np.median(table[::7], axis=0)
         to_picture = np.diag([*1 / size, 1]) @ to_frame
         return PatchPicture(self._still.t, image, flat - corner, to_picture, size, card_width_px, np.array(numbers))
 

@@ -15,11 +15,12 @@ from referee.vision.backs.seen import Reading
 # Distances are in card widths, between the middles of what shows of two cards.
 _UNMOVED, _NUDGED, _TOUCHING = 0.15, 0.6, 1.0
 _LONGER = 0.2  # a spread that has grown by this much shows more
-_MUDDLED = 0.3  # a count with so much more doubt than another has something lying on it
+_MUDDLED = 0.2  # a count with so much more doubt than another has something lying on it
 _A_HAND = 4.0  # which may make it seem this much longer, for each unit of that further doubt
 _DISTURBED = 0.4  # the further doubt of a count in which something was moving
 _MOST = 0.7  # of a spread's cards
 _LAYING_S = 4.0  # for which a spread may still be drawn out or straightened
+_UNDER_A_HAND_S = 6.0  # within this time, a muddled count is of whatever lies clear in its place
 _FEWEST_IN_PART = 3  # cards; fewer may lie just where others did by chance
 _LEAST_DOUBT = 0.02
 
@@ -68,7 +69,9 @@ class SpreadLedger:
             return bool(alike.all() and gaps.min() < _NUDGED)
         shorter = int(len(old.cards) < len(new.cards))
         # A row that comes later and is of another length may be laid over the very place of one that has gone.
-        if never_left and (abs(new.t - old.t) < _LAYING_S or len(old.cards) == len(new.cards)):
+        apart_s, is_muddled = abs(new.t - old.t), max(self._doubt([old]), self._doubt([new])) > _MUDDLED
+        is_the_one = never_left and (apart_s < _LAYING_S or len(old.cards) == len(new.cards))
+        if is_the_one or (is_muddled and apart_s < _UNDER_A_HAND_S):
             spread_anew = SequenceMatcher(None, old.owners, new.owners, autojunk=False).ratio() >= _MOST
             nudged = ((gaps < _NUDGED) & alike).any(shorter).mean() >= _MOST
             return bool(nudged or (spread_anew and gaps.min() < _TOUCHING))

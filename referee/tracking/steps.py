@@ -115,7 +115,9 @@ class Steps:
     def after(self, state: State) -> Iterator[Choice]:
         """Yields each step that could follow a state, with its cost and the state that it leaves."""
         now = self._now
-        may_be_held = now.track.kind == "back" and self._kind.starters  # people reach in, or rest, with their stock in hand
+        may_be_held = (
+            now.track.kind == "back" and self._kind.starters
+        )  # people reach in, or rest, with their stock in hand
         yield now.weight * (_HELD * now.let_go if may_be_held else 1.0), Step("nothing"), state
         if now.weight <= 0:
             return
