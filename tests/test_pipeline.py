@@ -73,11 +73,11 @@ def pooled(shared, rounds):
         (PEOPLE, "found", "plays", 0.99),
         (PEOPLE, "on_time", "plays", 0.95),
         (PEOPLE, "owner_right", "plays", 0.95),
+        (PEOPLE, "fouls_caught", "fouls", 0.9),
         short(FOUR, "owner_right", "plays", 0.95, by="cards that land under two players' hands go to the wrong one"),
         short(FOUR, "fouls_caught", "fouls", 1, by="two wrong cards pass for fitting ones"),
         short(ARMS, "races_caught", "races", 1, by="a second copy is seldom told from the first"),
         short(PEOPLE, "piles_exact", "piles", 0.97, by="two fouls that were taken back are taken to be buried"),
-        short(PEOPLE, "fouls_caught", "fouls", 0.9, by="one foul passes for a fitting card, and one is only doubted"),
     ],
 )
 def test_the_example_rounds_are_followed(shared, rounds, part, whole, share):

@@ -16,6 +16,7 @@ SAME_POSE = 0.2  # card widths
 BELIEVED = 5.0  # the weight from which a track is surely a card that lies there
 _ON_IT, _IN_ITS_PLACE = 0.3, 0.5  # the share of a card that must lie over a pile, and over a place with no sure card
 _CLEAR = 0.5
+_SMALLEST_WHOLE = 0.86  # of a card's usual size; half of a two, beside an arm, passes for a small ace
 _UNMOVED = 0.04  # card widths; no hand holds a card so still for long
 _AT_REST_S, _LET_GO_S = 0.3, 0.3
 _TENTATIVE_LASTS_S = 5.0  # a place where no card was ever let go is forgotten after this
@@ -85,7 +86,8 @@ class Track:
     def stay(self, t: FrameTime, weights: TrackWeights) -> None:
         """Notes that it has stayed in view until `t`, and weighs it again."""
         self._in_view_s += t - self.last
-        self._unmoved_s += (t - self.last) * (self._latest.clear**6 if self._latest else 0)
+        if self._latest and self._latest.size > _SMALLEST_WHOLE:
+            self._unmoved_s += (t - self.last) * self._latest.clear**6
         self.last, self.let_go = t, min(1.0, max(self.let_go, self._unmoved_s / _LET_GO_S))
         rested = min(1.0, self._in_view_s / _AT_REST_S)
         weight = weights.seen + weights.at_rest * rested + weights.clear * self.clear + weights.let_go * self.let_go

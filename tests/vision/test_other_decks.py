@@ -28,7 +28,7 @@ from tests.vision.pictures import RED, picture
 NUMBERED = NUMBERED_FACES.cards
 SEEDS = range(UNSEEN_SEEDS, UNSEEN_SEEDS + 4)
 WIDTH = 80
-NOT_YET_LEARNED = pytest.mark.xfail(reason="the bundled French reader was not trained on these", strict=True)
+HALF_LEARNED = pytest.mark.xfail(reason="the reader is sure of only about 17 in 20", strict=True)
 
 
 def rows(arts, across=10):
@@ -74,7 +74,6 @@ def test_faces_are_read_through_any_clutter(cards):
     assert share_right(rows(arts), cards, FaceFinder(cards=cards)) >= 0.8
 
 
-@NOT_YET_LEARNED
 def test_continental_and_russian_court_letters_are_read():
     arts, cards = [], [rank + suit for rank, suit in zip("AJQK", "HSDC", strict=True)]
     for number, letters in enumerate(COURT_LETTERS):
@@ -102,7 +101,7 @@ def test_suits_in_four_colours_are_read():
     assert in_order(rows([style.face(card) for card in cards]), FaceFinder()) == list(cards)
 
 
-@pytest.mark.parametrize("suit", ["S", pytest.param("C", marks=NOT_YET_LEARNED)])
+@pytest.mark.parametrize("suit", ["S", pytest.param("C", marks=HALF_LEARNED)])
 def test_ornate_black_aces_are_read(suit):
     seeds = range(UNSEEN_SEEDS, UNSEEN_SEEDS + 20)
     aces = [DeckStyle(seed).makers_ace(suit, np.random.default_rng(seed)) for seed in seeds]
