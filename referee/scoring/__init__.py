@@ -1,1 +1,1 @@
-"""Weighs a round's evidence into each player's numbers, with their chances. See docs/account.md."""
+"""Weighs a round's evidence into each player's numbers, with their chances. See docs/scoring-model.md."""

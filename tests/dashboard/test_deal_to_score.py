@@ -1,41 +1,40 @@
-"""The demo's whole rendered round in a browser, through the real models, from the deal to the recorded score."""
+"""A whole rendered round in a browser, through the real models, from the deal to the recorded score."""
 
 import json
+from collections import deque
 from contextlib import closing
 from functools import partial
-from itertools import islice, takewhile
-from pathlib import Path
+from itertools import islice
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from referee.capture.frames import Frame
 from referee.capture.video import VideoFile
-from referee.counting.live import LiveCount
 from referee.live.station import Station
-from referee.resources import bundled
 from referee.store.table_file import load_table
 from tests.browsing import button
 from tests.live.evenings import Evening
 
+pytestmark = pytest.mark.slow
+
 FRAMES_AT_ONCE = 10
-ENDING_S = 1.0  # shown again after Undo, so that the camera has something to report
+ENDING_FRAMES, ENDING_S = 30, 1.0  # shown again after Undo, so that the camera has something to report
 
 
 @pytest.fixture
-def folder():
-    return bundled("demo")
+def folder(shared):
+    return shared / "whole" / "four"
 
 
 @pytest.fixture
-def truth():
-    return json.loads((Path(__file__).parents[1] / "simulator/demo_truth.json").read_text())
+def truth(folder):
+    return json.loads((folder / "truth.json").read_text())
 
 
 @pytest.fixture
-def evening(book, folder, monkeypatch):
-    # The film stops just after the last row, so each picture must be counted before the next frame.
-    monkeypatch.setattr(LiveCount, "waits", property(lambda _: True, lambda *_: None), raising=False)
+def evening(book, folder):
     book.adopt(load_table(folder / "table.toml"), "Host")
     with closing(Evening(book, partial(Station, judge_mirror=lambda image: False), record=False)) as started:
         yield started
@@ -51,17 +50,19 @@ def page(evening, open_page):
 
 def play(evening, frames):
     """The camera waits for the referee, so that this is no test of speed."""
-    frames = iter(frames)
+    frames, evening.camera.state = iter(frames), "live"
     while some := list(islice(frames, FRAMES_AT_ONCE)):
         evening.show(some)
+    evening.camera.state = "lost"
 
 
 def with_easts_nerts_pile_painted_out(frames):
+    """Shows the bare table in its place, from just before it is spread until it has been picked up."""
+    place, bare = np.s_[550:760, 1340:1490], None
     for frame in frames:
-        if frame.t > 37:
-            image, (width, height) = frame.rgb().copy(), frame.size_wh
-            place = image[int(0.39 * height) : int(0.67 * height), int(0.804 * width) : int(0.87 * width)]
-            place[:] = place[0, 0]
+        if 87 < frame.t < 99:
+            image = frame.rgb().copy()
+            image[place] = bare = image[place] if bare is None else bare
             frame = Frame.from_rgb(image, frame.t)
         yield frame
 
@@ -76,9 +77,8 @@ def assert_recorded(page, book, truth):
 
 def test_a_round_scores_itself_with_no_tap_and_undo_opens_it_again(evening, book, folder, truth, page):
     expect(page.get_by_text("Deal 13 cards")).to_be_visible()
-    frames = iter(VideoFile(folder / "round.mp4"))
-    play(evening, takewhile(lambda frame: frame.t < truth["duration"] - ENDING_S, frames))
-    play(evening, ending := list(frames))
+    ending = deque(maxlen=ENDING_FRAMES)
+    play(evening, (ending.append(frame) or frame for frame in VideoFile(folder / "round.mp4")))
     assert_recorded(page, book, truth)
 
     button(page, "Undo").click()

@@ -13,10 +13,10 @@ class Recipe(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    detector_steps: int = Field(default=1000, ge=1)
-    reader_steps: int = Field(default=1000, ge=1)
-    number_detector_steps: int = Field(default=1000, ge=1)
-    number_reader_steps: int = Field(default=1000, ge=1)
+    detector_steps: int = Field(default=10_000, ge=1)
+    reader_steps: int = Field(default=10_000, ge=1)
+    number_detector_steps: int = Field(default=10_000, ge=1)
+    number_reader_steps: int = Field(default=10_000, ge=1)
     hands_steps: int = Field(default=20_000, ge=1)
     counter_steps: int = Field(default=20_000, ge=1)
     drawn_styles: int = Field(default=60, ge=1, le=20_000)
