@@ -15,7 +15,8 @@ from referee.vision.sightings import Arrival, FrameTime, Homography, Observation
 SAME_POSE = 0.2  # card widths
 BELIEVED = 5.0  # the weight from which a track is surely a card that lies there
 _ON_IT, _IN_ITS_PLACE = 0.3, 0.5  # the share of a card that must lie over a pile, and over a place with no sure card
-_CLEAR = 0.5
+_PUSHED = 0.05  # the share of its old place that a card still covers
+_CLEAR, _CLEAR_OF_HANDS = 0.5, 0.9
 _SMALLEST_WHOLE = 0.86  # of a card's usual size; half of a two, beside an arm, passes for a small ace
 _UNMOVED = 0.04  # card widths; no hand holds a card so still for long
 _AT_REST_S, _LET_GO_S = 0.3, 0.3
@@ -115,10 +116,28 @@ class TrackedPile:
         """Returns how well a sighting fits this pile, or 0: best of all if it is a card that has shown here."""
         if sighting.name and any(track.was_let_go and track.matches(sighting) for track in self._named[sighting.name]):
             return 3.0
+        if self._shows(sighting):
+            return 2.5
         overlap = max(track.pose.overlap(sighting.pose) for track in self.believed[-2:] or self.tracks[-3:])
         if self.believed and self.believed[-1].kind != "bare":
             return (1 + overlap) * (overlap > _ON_IT)
         return overlap * (overlap > _IN_ITS_PLACE)
+
+    def is_only(self, sighting: Sighting) -> bool:
+        """Returns whether the sighted card is the only one that was ever believed to lie here."""
+        return self._shows(sighting) and all(track.name == sighting.name for track in self.believed)
+
+    def absorb(self, other: "TrackedPile") -> None:
+        """Takes over the tracks of what seemed to be another pile."""
+        self.tracks = sorted(self.tracks + other.tracks, key=lambda track: track.id)
+        self.believed = sorted(self.believed + other.believed, key=lambda track: track.id)
+        for name, tracks in other._named.items():
+            self._named[name] += tracks
+
+    def _shows(self, sighting: Sighting) -> bool:
+        """Returns whether the sighting is this pile's top card, pushed a little way."""
+        top = self.believed[-1] if self.believed and sighting.name and sighting.clear > _CLEAR_OF_HANDS else None
+        return bool(top and top.name == sighting.name and top.pose.overlap(sighting.pose) > _PUSHED)
 
     def take(self, sighting: Sighting, t: FrameTime, new_id: int) -> None:
         """Adds a sighting to the track that it continues, or begins another."""
@@ -179,10 +198,14 @@ class Tracker:
 
     def _take(self, sighting: Sighting, t: FrameTime) -> None:
         near = [pile for pile in self.piles if abs(pile.place - sighting.pose.place) < 3]
-        score, pile = max(
-            ((pile.match_score(sighting), pile) for pile in near), key=lambda pair: pair[0], default=(0, None)
-        )
-        if pile is None or not score:
+        scores = {pile: score for pile in near if (score := pile.match_score(sighting))}
+        pile = max(scores, key=scores.__getitem__, default=None)
+        beneath = [other for other in scores if other is not pile and other.is_real and scores[other] > 1 + _ON_IT]
+        if pile and beneath and pile.is_only(sighting):  # a card that landed beside its pile has been put straight
+            self.piles.remove(pile)
+            beneath[0].absorb(pile)
+            pile = beneath[0]
+        if pile is None:
             if sighting.kind != "face":
                 return
             self.piles.append(pile := TrackedPile())

@@ -2,6 +2,7 @@
 
 import pytest
 
+from referee.vision.sightings import Pose, Sighting
 from tests.tracking.story import Story, table_of
 
 
@@ -151,6 +152,27 @@ def test_a_pile_that_is_pushed_along_in_plain_view_is_not_counted_twice(story):
     story.push(0, 1.9)
     story.lay("3S", 1.9)
     assert story.cards() == ["AS 2S 3S"]
+
+
+def test_a_card_that_lands_beside_its_pile_and_is_put_straight_begins_no_pile(story):
+    story.lay("AS", 0, pose=Pose(0j, 0.0))
+    story.lay("2S", 0, pose=Pose(0.8 + 0j, 0.0))
+    story.see(Sighting("face", Pose(0.2 + 0j, 0.0), {"2S": 1.0}, 1.0))
+    story.wait(0.6)
+    story.lay("3S", 0, pose=Pose(0.5 + 0j, 0.0))
+    assert story.cards() == ["AS 2S 3S"]
+
+
+def test_a_top_card_that_is_pushed_almost_off_its_pile_begins_no_pile(story):
+    story.lay("AS", 0, pose=Pose(0j, 0.0))
+    story.lay("2S", 0, pose=Pose(0j, 0.0))
+    story.see(Sighting("face", Pose(0.85 + 0j, 0.0), {"2S": 1.0}, 1.0))
+    story.wait(0.6)
+    story.lay("3S", 0, pose=Pose(0.85 + 0j, 0.0))
+    story.see(Sighting("face", Pose(0.1 + 0j, 0.0), {"3S": 1.0}, 1.0))
+    story.wait(0.6)
+    story.lay("4S", 0, pose=Pose(0j, 0.0))
+    assert story.cards() == ["AS 2S 3S 4S"]
 
 
 @pytest.mark.parametrize("is_seen_to_go", [True, False])
