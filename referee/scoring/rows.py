@@ -22,7 +22,7 @@ _OUT_OF_TURN, _LEFT_LAST = 0.03, 0.3  # how often sorted cards come well before 
 _LONE_AT_SEAT, _LONE_IN_CENTER, _PAIR, _ANY_LENGTH = 0.5, 0.05, 0.005, 3e-5
 _LONE_ON_PILE, _IN_PHOTO, _LONE_BESIDE_ROWS, _IN_PASSING = 0.2, 1e-3, 0.03, 0.06
 _NEAT_STACK = 0.4  # the share of stacks that look like one card
-_LOOKS_ONLY = 4.0  # times its doubt for each card, a row's odds of being something that only looks like backs
+_LOOKS_ONLY = 4.0  # how quickly a row that is hard to read is taken for something that only looks like backs
 _NEGLIGIBLE = 1e-6
 
 
@@ -35,9 +35,7 @@ class Row:
     repeat_odds: float
     in_photo: bool
     in_center: bool | None  # None when its place says nothing
-    is_early: (
-        bool | None
-    )  # it was shown well before this deck's last row, or the last foundation; None if that can't be told
+    is_early: bool | None  # it came well before the last of this deck's rows and the spread piles; None if unknown
     is_squared: bool  # it covers hardly more than one card does
     is_stack: bool  # cards seem to lie squarely beneath its top card
     on_pile: bool  # it lies where a tall foundation did, and may be that one turned over
@@ -81,7 +79,7 @@ def _choices(row: Row, is_sorted: bool, players: int) -> list[tuple[Role, int, f
     lone = _LONE_ON_PILE if row.on_pile else lone
     as_other = lone / shown if row.is_squared else _ANY_LENGTH + _PAIR / (shown - 1) ** 3
     as_other += _IN_PASSING / shown**2 * (row.spread.hidden >= 0.5)  # a piece of something, seen in passing
-    as_other += (_LOOKS_ONLY * row.spread.doubt / shown) ** 2  # something that only looks like backs
+    as_other += (_LOOKS_ONLY * row.spread.doubt / shown) ** 2
     if row.in_photo:
         is_stock = shown == 1 and is_sorted and not row.center_only
         as_other = _LONE_BESIDE_ROWS if is_stock else _IN_PHOTO * min(as_other, as_center)

@@ -53,7 +53,7 @@ class Checked:
         way, path, share = self.ways[0], self.ways[0].best[0], self.scene.patch.share
         misfit, surprise = self.misfit, way.surprises[path].mean()
         edges, as_backs = way.edges[path].mean(), share[share > 0.5].mean()
-        if edges < _NO_EDGES and self.scene.contrast < _FLAT:  # a blurred back, or a wide border, fits a bare floor
+        if edges < _NO_EDGES and self.scene.contrast < _FLAT:  # a bare floor can pass for a blurred back
             return False
         if misfit < GOOD_FIT / (1 + surprise / 2):
             return True
