@@ -149,7 +149,8 @@ class Patches:
         self._unpictured[cells] &= not is_clear
         self._unsearched[cells] = not is_clear
         is_outdone = any(each.clear > clear and each.cells[cells].mean() >= _SAME_PATCH for each in self._waiting)
-        is_a_person = cells[[0, -1]].any() or cells[:, [0, -1]].any()  # who sits at the picture's edge, and fidgets
+        inset = round(card_cells)
+        is_a_person = cells[inset:-inset, inset:-inset].sum() < cells.sum() / 2  # who sits at the edge, and fidgets
         if not is_clear and (is_outdone or is_a_person or still.has_lain[cells].mean() < _MOSTLY):
             return
         worse = [each for each in self._waiting if cells[each.cells].mean() >= _SAME_PATCH]

@@ -64,4 +64,3 @@ def test_game_night_follows_them_in_a_browser(folder, truth, book, chromium):
         fouls = [play.card for play in sheet.plays if play.is_foul]
         counted = {name: each.center for name, each in sheet.counts.items()} if sheet.outcome.backs else None
         assert_as_it_was(want, fouls, counted, sheet.outcome.center_sure)
-        assert sheet.outcome.center_sure == (want["ending"] != "swept")

@@ -21,7 +21,7 @@ from tests.short_round.folder import SHORT_ROUND
 pytestmark = pytest.mark.slow
 
 TABLE = SHORT_ROUND / "table.toml"
-SECONDS = 5.3  # four plays
+SECONDS = 5.5  # four plays
 
 
 @pytest.fixture(scope="module")

@@ -62,12 +62,12 @@ def test_the_count_and_the_cards_left_outlive_a_restart_and_every_undo(start_eve
 
 def test_a_round_carries_on_after_a_restart_with_its_plays_and_their_ids(start_evening, opening_frames):
     evening = start_evening()
-    evening.show(between(opening_frames, 0, OPENING_S / 2))
+    evening.show(between(opening_frames, 0, 0.6 * OPENING_S))
     early = seen(evening.settled_sheet())
     evening.close()
     evening = start_evening()
     assert seen(evening.settled_sheet())[:3] == early[:3] and early[1]
-    evening.show(between(opening_frames, OPENING_S / 2, OPENING_S))
+    evening.show(between(opening_frames, 0.6 * OPENING_S, OPENING_S))
     sheet = evening.call()
     assert seen(sheet)[1][: len(early[1])] == early[1] and len(sheet.plays) > len(early[1])
     assert not was_watched_throughout(sheet)

@@ -25,7 +25,7 @@ def test_the_top_of_an_untidy_pile_is_read_and_placed_from_a_box_that_is_askew(d
         FaceFinder().read_squarely(image, [askew], WIDTH, in_the_open=True),
     )
     assert (again.card, again.confidence > 0.95) == ("7H", True)
-    assert error(again) < min(3, error(once))
+    assert error(again) < np.clip(error(once), 1, 3)  # degrees; one that is already within 1 need not improve
 
 
 def test_a_card_in_the_open_is_read_from_a_box_that_is_too_small():

@@ -14,6 +14,7 @@ _LIKELY = 0.5  # of any of the reader's beliefs
 _FAINT_SCORE, _FIRM_SCORE = 0.4, 0.55  # of a box; the detector gives a whole card about 0.85
 _PLAIN_QUALITY = 1.2  # a whole, sure face has about 1.7
 _PLAIN_BACK = 0.8
+_NARROWEST_BACK_PX = 24  # any smaller rectangle shows too little pattern to be told from a tile or a book
 _SAME_CARD_SHARE = 0.6  # of the smaller box
 _HIDDEN_SHARE = 0.15  # of a card, beneath better boxes or outside the photo
 _WHOLLY_CLEAR, _HARDLY_CLEAR = 0.9, 0.15
@@ -67,7 +68,8 @@ def _is_card(reading: CardReading) -> bool:
 
 def _is_beyond_doubt(reading: CardReading) -> bool:
     if reading.card in ("back", "joker"):
-        return reading.box.score > _FIRM_SCORE and reading.confidence > _SURE and reading.clear > _LIKELY
+        is_firm = reading.box.score > _FIRM_SCORE and reading.box.width > _NARROWEST_BACK_PX
+        return is_firm and reading.confidence > _SURE and reading.clear > _LIKELY
     return reading.box.score > _FAINT_SCORE and reading.face > _SURE and reading.cards.max() > _LIKELY
 
 

@@ -25,6 +25,7 @@ _BLOCKED = 0.7  # of the center, taken up by something that is not the table
 _LOST_AFTER_S = 3.0  # with no card found for so long, their size is in doubt
 _REACH, _NEW_REACH = 1.26, 1.47  # half a region's side, in card widths: at a known card, and at a likely new one
 _SAME_POSE = 0.12  # card widths
+_UNCOVERED = 0.9  # an ace that is less clear is scanned again, since only lying uncovered shows that it was played
 _SAME_CARD = 0.6  # an overlap
 _SURE, _CERTAIN = 0.6, 0.95  # the confidences from which a reading is worth following, and needs no second scan
 _LEAST_CHANCE = 0.002  # of a name that is worth logging
@@ -172,10 +173,16 @@ class Watcher:
             else:
                 found.append(sighting)
             if is_sure and (is_face or under):  # people hold face-down cards, which are no pile
-                is_certain = reading.confidence > _CERTAIN or not is_face
+                may_be_held = sighting.clear < _UNCOVERED and spots.is_central(pose.place) and _is_lowest(reading)
+                is_certain = (reading.confidence > _CERTAIN and not may_be_held) or not is_face
                 spots.move_to(sighting, 0 if is_certain else same[0].tries if same else TRIES)
                 if is_sure_face(reading) and spots.is_quiet(pose.place):
                     self._camera.measure(reading.box.corners)
+
+
+def _is_lowest(reading: CardReading) -> bool:
+    """Returns whether a card is of its deck's first rank, as an ace is."""
+    return reading.names[reading.cards.argmax()][:-1] == reading.names[0][:-1]
 
 
 def _sighting_of(reading: CardReading, spots: Spots) -> Sighting:
