@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from referee.arrays import Array
+from referee.rules.foundation import cards_between
 from referee.rules.table import Table
 from referee.tracking.call import (
     LATEST_CARD_S,
@@ -193,8 +194,18 @@ def _pile(number: int, plays: Sequence[Play], decoded: DecodedRound, record: Rec
         tuple(play.card for play in plays if play.pile == number and not (play.withdrawn or play.late)),
         tuple(view.point_of(complex(*corner)) for corner in recent[-1].pose.corners),
         "finished" if is_finished(pile) else "gone" if is_gone else "hidden" if is_hidden else "open",
-        tuple(poisson(_LAID_PER_S * hidden_s, _MOST_UNSEEN).round(2).tolist()) if is_open and hidden_s > 0 else (1.0,),
+        _unseen_cards(pile, hidden_s if is_open else 0),
     )
+
+
+def _unseen_cards(pile: DecodedPile, hidden_s: float) -> tuple[float, ...]:
+    """Returns the chances of 0, 1, 2... more cards: laid while the pile was hidden, or under one that seems to skip."""
+    chances = poisson(_LAID_PER_S * hidden_s, _MOST_UNSEEN) if hidden_s > 0 else np.ones(1)
+    for card in pile.lying:
+        if not card.card.fits and card.on and JOKER not in (card.on, card.card.name):
+            is_a_skip = len(cards_between(card.on, card.card.name) or ()) == 1
+            chances = np.convolve(chances, (card.chance, 1 - card.chance)) if is_a_skip else chances
+    return tuple(chances.round(2).tolist())
 
 
 def _cards_left(chances: Array) -> CardsLeft:

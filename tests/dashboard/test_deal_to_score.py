@@ -1,36 +1,35 @@
-"""A whole rendered round in a browser, through the real models, from the deal to the recorded score."""
+"""The demo's whole rendered round in a browser, through the real models, from the deal to the recorded score."""
 
 import json
 from collections import deque
 from contextlib import closing
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
-import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from referee.capture.frames import Frame
 from referee.capture.video import VideoFile
 from referee.live.station import Station
+from referee.resources import bundled
 from referee.store.table_file import load_table
 from tests.browsing import button
 from tests.live.evenings import Evening
 
-pytestmark = pytest.mark.slow
-
 FRAMES_AT_ONCE = 10
-ENDING_FRAMES, ENDING_S = 30, 1.0  # shown again after Undo, so that the camera has something to report
+ENDING_FRAMES, ENDING_S = 15, 1.0  # shown again after Undo, so that the camera has something to report
 
 
 @pytest.fixture
-def folder(shared):
-    return shared / "whole" / "four"
+def folder():
+    return bundled("demo")
 
 
 @pytest.fixture
-def truth(folder):
-    return json.loads((folder / "truth.json").read_text())
+def truth():
+    return json.loads((Path(__file__).parents[1] / "simulator/demo_truth.json").read_text())
 
 
 @pytest.fixture
@@ -57,12 +56,11 @@ def play(evening, frames):
 
 
 def with_easts_nerts_pile_painted_out(frames):
-    """Shows the bare table in its place, from just before it is spread until it has been picked up."""
-    place, bare = np.s_[550:760, 1340:1490], None
     for frame in frames:
-        if 87 < frame.t < 99:
-            image = frame.rgb().copy()
-            image[place] = bare = image[place] if bare is None else bare
+        if frame.t > 37:
+            image, (width, height) = frame.rgb().copy(), frame.size_wh
+            place = image[int(0.39 * height) : int(0.67 * height), int(0.804 * width) : int(0.87 * width)]
+            place[:] = place[0, 0]
             frame = Frame.from_rgb(image, frame.t)
         yield frame
 

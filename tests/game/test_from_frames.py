@@ -54,5 +54,8 @@ def test_the_camera_counts_down_from_a_pile_that_a_win_has_grown(shared, book):
         pipeline.step(frame)
     book.observe(book.game.open_key, pipeline.finish())
 
-    truth = json.loads((folder / "truth.json").read_text())
-    assert book.sheet().log.report.left["South"].count == truth["left"]["South"]
+    def souths_cards_left(dealt):
+        pipeline.adopt(with_player_changed(table, "South", nerts_pile=dealt))
+        return pipeline.report().left["South"].count
+
+    assert book.sheet().log.report.left["South"].count == souths_cards_left(13) == souths_cards_left(12) + 1

@@ -175,6 +175,13 @@ def test_a_top_card_that_is_pushed_almost_off_its_pile_begins_no_pile(story):
     assert story.cards() == ["AS 2S 3S 4S"]
 
 
+def test_a_doubtful_skip_leaves_a_chance_that_the_card_beneath_was_laid_unseen(story):
+    story.build("AS 2S", 0)
+    story.lay("4S", 0, hidden_s=0.5)
+    [pile], skip = story.report().piles, story.report().plays[-1]
+    assert skip.verdict == "unsure" and pile.unseen[1] == pytest.approx(1 - skip.chance, abs=0.01)
+
+
 @pytest.mark.parametrize("is_seen_to_go", [True, False])
 def test_a_pile_that_is_finished_unseen_still_counts_and_frees_its_place(is_seen_to_go):
     story = Story(table_of(game="ligretto"))

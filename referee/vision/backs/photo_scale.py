@@ -113,21 +113,23 @@ class Yardstick:
         return RoughReading(scale, warp, read, width / CARD_WIDTH_PX)
 
     def read_photo(self, image: Image, scale: PhotoScale) -> RoughReading:
-        """Returns the same as `resized`, allowing that a card's length may have been measured for its width."""
+        """Returns the same as `resized`, but tries further sizes, since a photo's scale rests on only a few cards."""
         first = self.resized(image, scale)
-        if not first.fits_badly or not _is_countable(image, width := scale.card_width_px / geometry.ASPECT):
-            return first
-        return max(first, self.resized(image, PhotoScale(width)), key=lambda one: one.explained)
+        scales = [replace(first.scale, card_width_px=first.scale.card_width_px * first.larger)]
+        scales *= bool(abs(np.log(first.larger)) > _WORTH_RESIZING / 2)
+        # A card's length may have been measured for its width.
+        scales += [PhotoScale(scale.card_width_px / geometry.ASPECT)] * first.fits_badly
+        others = [self.resized(image, one) for one in scales if _is_countable(image, one.card_width_px)]
+        return _clearly_best(first, others)
 
     def resized(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the rough reading at this scale, or at one that the network suggests if the backs fit it better."""
         best = self.read_at(image, scale)
         for _ in range(_MOST_RESIZINGS):
             others = [self.read_at(image, replace(scale, card_width_px=width)) for width in best.other_widths_px]
-            better = [one for one in others if one.explained > _CLEARLY_BETTER * best.explained]
-            if not better:
+            if (better := _clearly_best(best, others)) is best:
                 break
-            best = max(better, key=lambda one: one.explained)
+            best = better
         return best
 
     def _whole_cards(self, image: Image) -> list[Detection]:
@@ -160,6 +162,12 @@ class Yardstick:
         read = (Checked(*patch) for patch in best.patches)  # a size that is somewhat out can make a spread surprising
         sizes = [one.ways[0].likeliest.appearances[:, 0] for one in read if one.is_spread or one.misfit < GOOD_FIT]
         return float(best.scale.card_width_px * np.exp(np.median(np.concatenate(sizes)))) if sizes else None
+
+
+def _clearly_best(first: RoughReading, others: list[RoughReading]) -> RoughReading:
+    """Returns the reading that explains most of the picture, which is the first unless another is clearly better."""
+    better = [one for one in others if one.explained > _CLEARLY_BETTER * first.explained]
+    return max(better, key=lambda one: one.explained, default=first)
 
 
 def _view_from_above(cards: Array, size_wh: tuple[int, int]) -> Array | None:
