@@ -16,7 +16,7 @@ STRANGE = -1  # the deck of a back that nobody enrolled
 _DRAWS = 2000
 _MOST_READINGS = 32
 # The log-odds of a slip at one card that the scores know nothing of, and what adds to them; see docs/backs.md.
-_SLIP = -12.0
+_SLIP = -12.6
 _SLIP_WEIGHTS = np.array([2.4, 8.3, 3.8, 14.0])  # for no edge where it begins, one inside it, thinness and misfit
 _THIN_PX = 8.0
 _STRANGE_ODDS = 13.0  # against a card's colours, at which it is as likely as not to be of no enrolled deck
