@@ -76,7 +76,6 @@ def test_a_medallion_on_a_dark_back_on_a_dark_table_is_not_taken_for_the_card():
     assert difference(enrol(image), Back(art, 1.4)) < 0.25
 
 
-@needs_opencv_5
 def test_a_white_border_is_enrolled_on_a_pale_table():
     art = cv2.copyMakeBorder(np.full((228, 156, 3), BLUE, np.uint8), *[12] * 4, cv2.BORDER_CONSTANT, value=(250,) * 3)
     enrolled = enrol(picture([(art, 128, 128, 0.4)], (256, 256), table=(228, 232, 226))).picture

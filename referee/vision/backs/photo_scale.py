@@ -120,7 +120,7 @@ class Yardstick:
         # A card's length may have been measured for its width.
         scales += [PhotoScale(scale.card_width_px / geometry.ASPECT)] * first.fits_badly
         others = [self.resized(image, one) for one in scales if _is_countable(image, one.card_width_px)]
-        return _clearly_best(first, others)
+        return _clearly_best(first, [one for one in others if not one.fits_badly] or others)
 
     def resized(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the rough reading at this scale, or at one that the network suggests if the backs fit it better."""
