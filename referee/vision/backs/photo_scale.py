@@ -115,7 +115,7 @@ class Yardstick:
     def read_photo(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the same as `resized`, but tries further sizes, since a photo's scale rests on only a few cards."""
         first = self.resized(image, scale)
-        scales = [replace(first.scale, card_width_px=first.scale.card_width_px * first.larger)]
+        scales = [replace(first.scale, card_width_px=first.scale.card_width_px * first.larger**_OVERSHOOT)]
         scales *= bool(abs(np.log(first.larger)) > _WORTH_RESIZING / 2)
         # A card's length may have been measured for its width.
         scales += [PhotoScale(scale.card_width_px / geometry.ASPECT)] * first.fits_badly
