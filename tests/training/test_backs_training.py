@@ -37,6 +37,6 @@ def test_a_mirrored_counter_tile_still_points_at_its_cards(stock, seed):
         batch = CounterNetwork().varied(batch | {"image": batch["image"].movedim(-1, 1)}, np.random.default_rng(seed))
         maps = draw_maps(np.ascontiguousarray(batch["image"][0].movedim(0, -1).numpy()), VIEWS)
         pose, posed = batch["pose"][0].movedim(0, -1).numpy(), batch["posed"][0].numpy() > 0
-        centers = cell_centers(posed.shape) + pose[..., 2:4] * OFFSET_UNIT_PX
-        errors.append(np.dstack([centers - maps.center, pose[..., 4:6] - maps.turn])[posed])
+        centers = cell_centers(posed.shape) + pose[..., :2] * OFFSET_UNIT_PX
+        errors.append(np.dstack([centers - maps.center, pose[..., 2:4] - maps.turn])[posed])
     assert (np.median(np.abs(np.vstack(errors)), axis=0) < (5, 5, 0.2, 0.2)).all()

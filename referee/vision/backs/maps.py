@@ -26,7 +26,6 @@ class BackMaps:
     """
 
     back: Array  # a face-down card shows here
-    heat: Array  # peaks in the middle of what shows of each card
     edge: Array  # a face-down card begins or ends here
     center: Array  # (…, 2) the center of the whole card
     turn: Array  # (…, 2) the cosine and sine of twice its angle
@@ -43,14 +42,14 @@ def draw_maps(picture: Image, views: tuple[View, ...], negative: bool = False) -
 
     With `negative`, the picture's negative is mapped too, and each cell comes from the one that shows a back better.
     """
-    marks, edge, pose = _averaged(padded(picture), views)
+    back, edge, pose = _averaged(padded(picture), views)
     if negative:
-        other_marks, other_edge, other_pose = _averaged(255 - padded(picture), views)
-        pose = np.where(other_marks[0] > marks[0] + 0.1, other_pose, pose)
-        marks, edge = np.maximum(marks, other_marks), np.maximum(edge, other_edge)
-    offset, turn = (np.moveaxis(pose[start : start + 2], 0, -1) for start in (2, 4))
-    center, width = cell_centers(marks.shape[1:]) + offset * OFFSET_UNIT_PX, CARD_WIDTH_PX * np.exp(pose[6] / 4)
-    return BackMaps(marks[0], marks[1], np.ascontiguousarray(edge[0]), center, turn, width)
+        other_back, other_edge, other_pose = _averaged(255 - padded(picture), views)
+        pose = np.where(other_back > back + 0.1, other_pose, pose)
+        back, edge = np.maximum(back, other_back), np.maximum(edge, other_edge)
+    offset, turn = (np.moveaxis(pose[start : start + 2], 0, -1) for start in (0, 2))
+    center, width = cell_centers(back.shape[1:]) + offset * OFFSET_UNIT_PX, CARD_WIDTH_PX * np.exp(pose[4] / 4)
+    return BackMaps(back[0], np.ascontiguousarray(edge[0]), center, turn, width)
 
 
 def passes_for_a_face(back: Image) -> bool:
@@ -69,11 +68,11 @@ def _look(picture: Image, view: View) -> tuple[Array, Array, Array]:
     turned, mirrored = view
     picture = picture[::-1, ::-1] if turned else picture
     picture = picture.transpose(1, 0, 2) if mirrored else picture
-    marks, edge, pose = (maps[0] for maps in load_model("counter")(picture[None]))
+    back, edge, pose = (maps[0] for maps in load_model("counter")(picture[None]))
     if mirrored:
-        marks, edge, pose = (maps.transpose(0, 2, 1) for maps in (marks, edge, pose[[1, 0, 3, 2, 4, 5, 6]]))
-        pose[4] *= -1
+        back, edge, pose = (maps.transpose(0, 2, 1) for maps in (back, edge, pose[[1, 0, 2, 3, 4]]))
+        pose[2] *= -1
     if turned:
-        marks, edge, pose = (maps[:, ::-1, ::-1] for maps in (marks, edge, pose))
-        pose[:4] *= -1
-    return sigmoid(marks), sigmoid(edge), pose
+        back, edge, pose = (maps[:, ::-1, ::-1] for maps in (back, edge, pose))
+        pose[:2] *= -1
+    return sigmoid(back), sigmoid(edge), pose

@@ -58,7 +58,7 @@ def find_patches(maps: BackMaps) -> list[Patch]:
     """Returns a patch for each chain of overlapping cards."""
     cells = maps.back > 0.5
     votes, turns = (pairs[..., 0] + 1j * pairs[..., 1] for pairs in (maps.center, maps.turn))
-    knots, knot_turns, weights = _knots(votes[cells], turns[cells], (maps.back * (maps.heat + 0.3))[cells])
+    knots, knot_turns, weights = _knots(votes[cells], turns[cells], maps.back[cells])
     if not len(knots):
         return []
     near = maps.back > 0.05

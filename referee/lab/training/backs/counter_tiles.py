@@ -17,9 +17,7 @@ SIZE = 144
 _RENEWED_SHARE = 0.1
 _COURTS = [card for card in CARDS if card[0] in "JQK"]  # the faces most like a back
 _CELLS = SIZE // CELL_PX
-_SLIVER = 0.1  # a card that shows less of itself than this is a reason to doubt, not a count
-_Y, _X = np.mgrid[:SIZE, :SIZE].astype(np.float32) + 0.5
-_MOMENTS = [values[::2, ::2].ravel() for values in (_X * 0 + 1, _X + 0.5, _Y + 0.5)]
+_SLIVER = 0.1  # a card that shows less of itself than this is not asked for its pose
 _GRID = np.stack(np.meshgrid(*[np.arange(_CELLS) * CELL_PX + CELL_PX / 2] * 2), -1).astype(np.float32)
 
 
@@ -104,38 +102,18 @@ def _targets(scene: Scene) -> dict[str, Array]:
     owners = np.where(is_back[scene.owners], scene.owners, 0).astype(np.uint8)
     edges = cv2.morphologyEx(owners, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
 
-    labels = owners[::2, ::2].ravel()
-    one, x, y = _MOMENTS
-    pixels = np.maximum(np.bincount(labels, one, count), 1)
-    mean_x, mean_y, xx, xy, yy = (np.bincount(labels, v, count) / pixels for v in (x, y, x * x, x * y, y * y))
-    poses = np.zeros((count, 7), np.float32)
-    sliver, cut_off = np.zeros(count, bool), np.zeros(count, bool)
-    heat = np.zeros((_CELLS, _CELLS), np.float32)
+    poses, is_posed = np.zeros((count, 5), np.float32), is_back & (np.append(0, scene.showing()) >= _SLIVER)
     for label in np.flatnonzero(is_back):
-        corners = scene.cards[label - 1].corners
-        center, width, height, angle = geometry.pose(corners)
-        middle = np.array([mean_x[label], mean_y[label]])
-        poses[label] = *middle, *center, np.cos(2 * angle), np.sin(2 * angle), 4 * np.log(width / CARD_WIDTH_PX)
-        if pixels[label] * 4 < _SLIVER * width * height:
-            cut_off[label] = corners.min() < 0 or corners.max() > SIZE
-            sliver[label] = not cut_off[label]
-            continue
-        spread = np.array([[xx[label], xy[label]], [xy[label], yy[label]]]) - np.outer(middle, middle)
-        away = _GRID - middle
-        bump = np.exp(-0.5 * ((away @ np.linalg.inv(0.1 * spread + 4.5 * np.eye(2))) * away).sum(-1))
-        heat = np.maximum(heat, bump / bump.max(), dtype=np.float32)
-
+        center, width, _, angle = geometry.pose(scene.cards[label - 1].corners)
+        poses[label] = *center, np.cos(2 * angle), np.sin(2 * angle), 4 * np.log(width / CARD_WIDTH_PX)
     cells = owners[CELL_PX // 2 :: CELL_PX, CELL_PX // 2 :: CELL_PX]
     pose = poses[cells]
-    pose[..., :4] = (pose[..., :4] - np.tile(_GRID, 2)) / OFFSET_UNIT_PX
+    pose[..., :2] = (pose[..., :2] - _GRID) / OFFSET_UNIT_PX
     return {
         "mask": _shrunk(owners > 0, CELL_PX),
-        "heat": heat,
-        "sliver": np.minimum(_shrunk(sliver[owners], CELL_PX) * 2, 1),
         "edge": _shrunk(edges, CELL_PX // 2),
         "pose": pose.transpose(2, 0, 1),
-        "posed": ((cells > 0) & ~(sliver | cut_off)[cells]).astype(np.float32),
-        "judged": (~cut_off[cells]).astype(np.float32),
+        "posed": is_posed[cells].astype(np.float32),
     }
 
 
