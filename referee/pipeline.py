@@ -99,8 +99,8 @@ class Pipeline:
         self._is_finished = False
         has_news = observation.trouble != self._trouble
         self._trouble, width = observation.trouble, self.card_width_px
-        may_count = self._is_counting and not self._trouble
-        recounted = bool(may_count and width and self._count.step(frame, width, self._plane))
+        changes = self._watcher.changes if self._is_counting and not self._trouble else None
+        recounted = bool(changes and width and self._count.step(frame, changes, width, self._plane))
         has_landed = self._is_live and any(sighting.arrival for sighting in observation.sightings)
         every_s = _DECODED_EVERY_S if self._is_live else _RECORDING_DECODED_EVERY_S
         if recounted or has_landed or has_news or t - self._decoded_at >= every_s:

@@ -27,6 +27,7 @@ from referee.vision.backs.count import SpreadCounter
 from referee.vision.backs.seen import SeenSpread
 from referee.vision.faces.finder import FaceFinder
 from referee.vision.geometry import is_inside
+from referee.vision.watch.background import ChangeMap
 
 _PICTURES, _COUNTED = "spread-*.npz", "spreads.json"  # in the round's folder
 _BESIDE = 0.3  # card widths; the middle of a card may lie so far outside its patch's ragged outline
@@ -46,7 +47,7 @@ class LiveCount:
         self._queue: deque[tuple[PatchPicture, Path | None, Future[list[Spread]]]] = deque()
         self._ledger, self._numbers = SpreadLedger(), count()
         self._patches: Patches | None = None
-        self._last: tuple[Frame, float, Array | None] | None = None
+        self._last: tuple[Frame, ChangeMap, float, Array | None] | None = None
         if folder:
             self._carry_on(folder)
 
@@ -59,8 +60,8 @@ class LiveCount:
                 path.unlink(missing_ok=True)
         self._folder, self._ledger, self._patches, self._last = folder or self._folder, SpreadLedger(), None, None
 
-    def step(self, frame: Frame, card_width_px: float, plane: Array | None = None) -> bool:
-        """Looks at a frame, and returns whether the count has changed. `plane` is as `Patches.step` takes it."""
+    def step(self, frame: Frame, changes: ChangeMap, card_width_px: float, plane: Array | None = None) -> bool:
+        """Looks at a frame, and returns whether the count has changed. The arguments are those of `Patches.step`."""
         trouble = self._trouble
         if self._counter is None:
             return self._trouble != trouble
@@ -68,7 +69,7 @@ class LiveCount:
         has_changed = is_another_camera and self.finish()
         if is_another_camera or self._patches is None:
             self._patches = Patches(frame, self._counter.negative)
-        self._last = frame, card_width_px, plane
+        self._last = frame, changes, card_width_px, plane
         return self._take(self._patches.step(*self._last), self.waits) or has_changed
 
     def finish(self) -> bool:

@@ -11,8 +11,9 @@ from referee.capture.frames import Frame
 from referee.counting.still import SMALL_WIDTH, StillPicture, differs, square
 from referee.vision.backs.count import find_backs
 from referee.vision.geometry import project
+from referee.vision.watch.background import ChangeMap
 
-_SEE_EVERY_S, _LOOK_EVERY_S = 0.09, 0.25
+_LOOK_EVERY_S = 0.25
 _CHANGED = 22  # levels of any one colour
 _OTHER_COLOUR = 0.12  # of any one colour's share of the brightness, which a shadow leaves as it is
 _SMALLEST_CHANGE, _MOST_SEARCHED = 0.15, 130  # square card widths
@@ -53,7 +54,7 @@ class Patches:
     def __init__(self, frame: Frame, negative: bool = False) -> None:
         """Starts from the first frame. `negative` is as `find_backs` takes it."""
         self.size_wh, self._negative, self._first = frame.size_wh, negative, frame.small(SMALL_WIDTH)
-        self._still, self._looked_at = StillPicture(frame), frame.t
+        self._still = StillPicture(frame)
         cells = self._still.at_rest.shape
         self._searched = np.zeros((*cells, 3), np.uint8)  # each cell as it was when backs were last looked for there
         self._unsearched = np.ones(cells, bool)
@@ -64,19 +65,20 @@ class Patches:
         self._pictured: Counter[int] = Counter()
         self._last_number, self._plane = 0, np.eye(3)
 
-    def step(self, frame: Frame, card_width_px: float, plane: Array | None, last: bool = False) -> list[PatchPicture]:
+    def step(
+        self, frame: Frame, changes: ChangeMap, card_width_px: float, plane: Array | None, last: bool = False
+    ) -> list[PatchPicture]:
         """Returns the pictures that are ready to count; if this is the `last` frame, all that there are.
 
-        `plane` takes card widths on the table to fractions of the frame. Without one, the camera looks straight down.
+        `changes` has been brought up to this frame. `plane` takes card widths on the table to fractions of the frame;
+        without one, the camera looks straight down.
         """
+        # The looks keep to fixed times, so that live play and a recording take the same pictures, whenever each began.
+        if frame.t // _LOOK_EVERY_S == self._still.t // _LOOK_EVERY_S and not last:
+            return []
         self._plane = np.diag([*card_width_px / np.array(frame.size_wh), 1]) if plane is None else plane
-        if frame.t - self._still.t < _SEE_EVERY_S and not last:
-            return []
-        self._still.see(frame)
-        if frame.t - self._looked_at < _LOOK_EVERY_S and not last:
-            return []
+        self._still.refresh(frame, changes, card_width_px * SMALL_WIDTH / frame.size_wh[0])
         self._look(frame, card_width_px)
-        self._looked_at = frame.t
         due = [each for each in self._waiting if last or each.until <= frame.t or not self._patch[each.cells].any()]
         self._waiting = [each for each in self._waiting if each not in due]
         self._pictured.update(each.picture.patches[0] for each in due if not each.picture.is_clear)
@@ -85,7 +87,6 @@ class Patches:
     def _look(self, frame: Frame, card_width_px: float) -> None:
         still, scale = self._still, SMALL_WIDTH / frame.size_wh[0]
         card_cells = card_width_px * scale
-        still.refresh(frame, card_cells)
         small = cv2.resize(still.image, still.at_rest.shape[::-1])
         colour = cv2.blur(small, (3, 3)).astype(np.float32) + 20
         colour /= cv2.transform(colour, np.ones((3, 3)))

@@ -5,40 +5,28 @@ import numpy as np
 
 from referee.arrays import Array, Image
 from referee.capture.frames import Frame
+from referee.vision.watch.background import ChangeMap
 
 SMALL_WIDTH = 480
 _STILL_S = 0.25
 _LAIN_S = 0.5  # for which a card on the table lies still, and a stock in a hand does not
-_FOLLOWS_LIGHT_S = 0.6
 _REMEMBERED_S = 3.0
-_MOVED = 16  # levels of any one colour
 
 
 class StillPicture:
-    """Keeps the table's picture without its moving hands. It finds motion in a small one, whose pixels are cells."""
+    """Keeps the table's picture without its moving hands. Its masks have a cell for each pixel of a small one."""
 
     def __init__(self, frame: Frame) -> None:
         self.t, self.image = frame.t, frame.rgb()
-        self._resting = frame.small(SMALL_WIDTH).astype(np.float32)
-        self._moved_at = np.full(self._resting.shape[:2], frame.t)
-        self._kept_at = np.full(self._resting.shape[:2], -np.inf)
-        self._shows_since = np.full(self._resting.shape[:2], np.inf)
-        self.shows = np.zeros(self._resting.shape[:2], bool)  # the cells in which nothing moves
+        cells = frame.small(SMALL_WIDTH).shape[:2]
+        self._kept_at, self._shows_since = np.full(cells, -np.inf), np.full(cells, np.inf)
+        self.shows = np.zeros(cells, bool)  # the cells in which nothing moves
         self.at_rest = self.shows  # those, and the cells of `image` that are recalled from under a hand
         self.has_lain = self.shows  # those of them that were still for longer than a hand ever is
 
-    def see(self, frame: Frame) -> None:
-        """Notes what has moved since the frame before."""
-        small = frame.small(SMALL_WIDTH).astype(np.float32)
-        moved = cv2.morphologyEx(differs(small, self._resting, _MOVED), cv2.MORPH_OPEN, square(3))
-        # Otherwise a drifting exposure adds up to a movement, now here and now there, and nothing is ever still.
-        cv2.accumulateWeighted(small, self._resting, float(np.clip((frame.t - self.t) / _FOLLOWS_LIGHT_S, 0, 1)))
-        cv2.copyTo(small, cv2.dilate(moved, square(5)), self._resting)
-        self._moved_at[moved > 0] = self.t = frame.t
-
-    def refresh(self, frame: Frame, card_cells: float) -> None:
-        """Makes `image` the frame that was last seen, but for kept cells that something is moving over."""
-        moving = (frame.t - self._moved_at < _STILL_S).astype(np.uint8)
+    def refresh(self, frame: Frame, changes: ChangeMap, card_cells: float) -> None:
+        """Makes `image` this frame, but for kept cells that something is moving over."""
+        self.t, moving = frame.t, cv2.resize(changes.moved_within(_STILL_S), self.shows.shape[::-1])
         # A plain sleeve moves only at its edges, so what lies between two moving edges is moving too.
         self.shows = cv2.dilate(cv2.morphologyEx(moving, cv2.MORPH_CLOSE, square(card_cells)), square(3)) == 0
         recalled = ~self.shows & (frame.t - self._kept_at < _REMEMBERED_S)

@@ -12,6 +12,7 @@ from referee.resources import bundled
 from referee.store.table_file import load_table
 from referee.tracking.report import RoundReport
 from referee.vision.backs.seen import Reading, SeenCard, SeenSpread
+from referee.vision.watch.background import ChangeMap
 
 pytestmark = pytest.mark.slow
 
@@ -72,8 +73,11 @@ def film(*scenes, start=0.0, hand=False, size=1):
 
 
 def shown(count, frames, width=WIDTH):
+    changes = None
     for frame in frames:
-        count.step(frame, width)
+        changes = changes or ChangeMap(frame)
+        changes.update(frame, None)
+        count.step(frame, changes, width)
     return lengths(count)
 
 

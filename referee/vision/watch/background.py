@@ -69,7 +69,7 @@ class ChangeMap:
         self._tolerance = self._tolerance_of(self._grey)
         self._moving = self._unread = np.zeros_like(self._grey)
         self._moved_at = np.full(colour.shape[:2], -np.inf, np.float32)
-        self._first = colour
+        self._first, self._to_map = colour, np.eye(3)
         self.history = deque([Snapshot(frame.t, colour, colour)], maxlen=_HISTORY)
 
     def inherit(self, earlier: "ChangeMap", now_to_earlier: Array | None) -> None:
@@ -92,6 +92,7 @@ class ChangeMap:
     def update(self, frame: Frame, to_map: Array | None) -> None:
         """Takes the next frame. `to_map` is the homography from its grey pixels, if the camera has moved."""
         (grey, colour), (_, before, background) = self._shrunk(frame), self.history[-1]
+        self._to_map = np.eye(3) if to_map is None else to_map
         if to_map is not None:
             grey = _steadied(grey, to_map, self._grey)
             colour = _steadied(colour, _in_cells(to_map), background)
@@ -133,6 +134,11 @@ class ChangeMap:
         """Returns the cells that differ from the background, which are mostly people."""
         _, colour, background = self.history[-1]
         return np.asarray(_largest(colour - background) > _DIFFERS)
+
+    def moved_within(self, seconds: float) -> Array:
+        """Returns 1 for each cell of the last frame, as the camera now points, in which something has moved lately."""
+        moved, flags = (self._moved_at > self.t - seconds).view(np.uint8), cv2.WARP_INVERSE_MAP | cv2.INTER_NEAREST
+        return cv2.warpPerspective(moved, _in_cells(self._to_map), self.cells_wh, flags=flags)
 
     def still_since(self, middle: MapPixel, card_px: float) -> FrameTime | None:
         """Returns when half of a card's square last moved, or None if it never has."""

@@ -41,9 +41,9 @@ class Watcher:
     ) -> None:
         """Starts afresh or, given `view`, carries on from an earlier watcher whose camera has not moved."""
         self.card_width_px: float | None = None  # in the frames, in the middle of the center
+        self.changes: ChangeMap | None = None  # None while the picture is too dark
         self._finder, self._center, self._seats, self._view = finder, center, seats, view
         self._camera, self._paths = CameraModel(finder, (1, 1), None), PathTracer()
-        self._changes: ChangeMap | None = None
         self._spots: Spots | None = None
         self._read_at = self._found_at = -np.inf
         self._is_landing = self._is_laid_out = False
@@ -60,16 +60,16 @@ class Watcher:
         """Returns what the frame shows, or None for one that is not read."""
         if frame.size_wh != self._camera.size_wh:  # the first frame, or another camera in the same place
             self._camera = CameraModel(self._finder, frame.size_wh, self._view)
-            self._paths, self._changes = PathTracer(), None
+            self._paths, self.changes = PathTracer(), None
         self._paths.keep(frame.t, grey := self._camera.miniature(frame))
         if not self.wants(frame.t):
             return None
         self._read_at, self._is_landing = frame.t, False
         if grey[::2, ::2].max() < _TOO_DARK or min(grey.shape) < 8:
-            self._changes = None
+            self.changes = None
             return Observation(frame.t, trouble=_IS_DARK)
-        earlier, earlier_view = self._changes, self._view
-        changes = self._changes = self._followed(frame)
+        earlier, earlier_view = self.changes, self._view
+        changes = self.changes = self._followed(frame)
         is_lost = not (self._spots and self._spots.known) and frame.t - self._found_at > _LOST_AFTER_S
         is_new = (is_lost and self._camera.search(frame)) or changes is not earlier
         if not self._camera.is_measured:
@@ -84,7 +84,7 @@ class Watcher:
     def _followed(self, frame: Frame) -> ChangeMap:
         """Returns the change map, brought up to this frame, or a new one if the light or the view has changed much."""
         self._camera.follow(frame)
-        if earlier := self._changes:
+        if earlier := self.changes:
             earlier.update(frame, self._camera.now_to_map)
             if not (earlier.is_relit or self._camera.has_drifted):
                 return earlier
