@@ -10,7 +10,7 @@ import numpy as np
 from referee.arrays import Array
 from referee.counting.patches import PatchPicture
 from referee.tracking.counted import Spread
-from referee.vision.backs.seen import Reading
+from referee.vision.backs.seen import averaged
 
 # Distances are in card widths, between the middles of what shows of two cards.
 _UNMOVED, _NUDGED, _TOUCHING = 0.15, 0.6, 1.0
@@ -106,14 +106,6 @@ class SpreadLedger:
 
 def _averaged(weights: dict[Spread, float]) -> Spread:
     """Returns the spread with the weighted mean of its counts' readings."""
-    pooled: dict[frozenset[tuple[str | None, int]], Reading] = {}
-    for spread in sorted(weights, key=weights.__getitem__, reverse=True):
-        for reading in spread.readings:
-            key = frozenset(Counter(reading.decks).items())
-            before = pooled.get(key, replace(reading, chance=0))
-            pooled[key] = replace(
-                before, chance=before.chance + reading.chance * weights[spread] / sum(weights.values())
-            )
-    readings = tuple(sorted(pooled.values(), key=lambda reading: -reading.chance))
+    readings = averaged((spread.readings, weight) for spread, weight in weights.items())
     shown = max(weights, key=lambda spread: (spread.owners == readings[0].decks, weights[spread]))
     return replace(shown, readings=readings)

@@ -8,14 +8,13 @@ import numpy as np
 from referee.arrays import Array
 from referee.vision.backs.adaptation import residuals
 from referee.vision.backs.maps import CARD_WIDTH_PX
-from referee.vision.backs.scene import EDGE_ODDS, Scene
+from referee.vision.backs.scene import Scene
 from referee.vision.backs.sequences import Sequences
-from referee.vision.backs.templates import trailing_edge, ways_on
+from referee.vision.backs.templates import ways_on
 
 GOOD_FIT, POOR_FIT = 0.3, 0.45  # misfits
 _FAINT_EDGES = 0.36  # as the network sees them, on average; a spread's are about 0.6
 _NO_EDGES, _FLAT = 0.22, 0.045  # a real borderless spread can have fainter edges than this, but twice the contrast
-_CLEAR_PX = 4.5  # of a card's own edges
 _PLAIN, _FEW_COLOURS = 0.06, 1000  # are added to a card's pattern, so that a plain or thin card is no misfit
 
 
@@ -67,14 +66,3 @@ class Checked:
         """Says whether the bottom card has no edge and fits badly, as does a piece of a bold cloth beside a spread."""
         path = self.ways[0].best[0]
         return bool(len(path) > 1 and self.ways[0].edges[path[0]] < _FAINT_EDGES and self.misfits[0] > POOR_FIT)
-
-    @property
-    def inner_edges(self) -> Array:
-        """Returns the plainest edge that the network sees across the middle of what shows of each card."""
-        way, cards = self.ways[0], self.ways[0].likeliest
-        halves, ways = self.scene.templates.half_sizes_px(cards.decks, cards.appearances), ways_on(way.ribbon, cards)
-        depths = np.minimum(cards.depths_px, CARD_WIDTH_PX)[:, None]
-        inward = ways[:, None] * (_CLEAR_PX + np.linspace(0, 1, 24) * (depths - 2 * _CLEAR_PX))
-        lines = trailing_edge(halves, ways, np.linspace(-0.7, 0.7, 12))[:, None] + inward[..., None]
-        points = cards.centers[:, None, None] + np.exp(1j * cards.angles)[:, None, None] * lines
-        return np.asarray(self.scene.picture.edge_odds(points).max(1) / EDGE_ODDS * (depths[:, 0] > 2 * _CLEAR_PX))

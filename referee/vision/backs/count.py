@@ -1,11 +1,15 @@
 """Finds the spreads of face-down cards in a picture, and how likely each reading of them is. See docs/backs.md."""
 
+from collections.abc import Iterable
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
 from referee.arrays import Array, Image
 from referee.vision import geometry
 from referee.vision.backs.checks import Checked
+from referee.vision.backs.combining import Count, combined
 from referee.vision.backs.describing import described
 from referee.vision.backs.enrol import Back
 from referee.vision.backs.maps import CARD_WIDTH_PX, CELL_PX, VIEWS, draw_maps
@@ -14,6 +18,7 @@ from referee.vision.backs.reading import read_closely
 from referee.vision.backs.ribbons import belief_in
 from referee.vision.backs.seen import PhotoFlaw, SeenBacks, SeenSpread
 
+_SECOND_SIZE = 0.94  # a photo is counted again as if its cards were this share of their width
 _PLAINLY_BACKS = 1.1  # see belief_in; it is stricter than the count, which can check the enrolled backs
 
 
@@ -26,21 +31,31 @@ class SpreadCounter:
 
     def count(self, image: Image, card_width_px: float) -> list[SeenSpread]:
         """Returns the spreads in a picture, or a window of one, whose cards' width is known to within a quarter."""
-        return self._described(image, self._yardstick.resized(image, PhotoScale(card_width_px)))
+        return _in_order(self._described(image, self._yardstick.resized(image, PhotoScale(card_width_px))))
 
     def count_photo(self, image: Image) -> SeenBacks:
         """Returns the spreads in a photo, whose scale and tilt are measured from its cards."""
         scale = self._yardstick.measure(image)
         if isinstance(scale, PhotoFlaw):
             return SeenBacks([], scale)
-        spreads = self._described(image, rough := self._yardstick.read_photo(image, scale))
-        return SeenBacks(spreads, None if spreads else PhotoFlaw.NO_BACKS, rough.scale.card_width_px)
+        first = self._yardstick.read_photo(image, scale)
+        width = first.scale.card_width_px
+        second = self._yardstick.read_at(image, replace(first.scale, card_width_px=_SECOND_SIZE * width))
+        spreads = _in_order(combined(self._described(image, first), self._described(image, second), width))
+        return SeenBacks(spreads, None if spreads else PhotoFlaw.NO_BACKS, width)
 
-    def _described(self, image: Image, rough: RoughReading) -> list[SeenSpread]:
+    def _described(self, image: Image, rough: RoughReading) -> Count:
         unwarp, size_wh = np.linalg.inv(rough.warp), np.array(image.shape[1::-1])
         read = (Checked(*patch) for patch in read_closely(rough.patches))
-        spreads = [described(one, self._names, unwarp, size_wh) for one in read if one.is_spread]
-        return sorted(spreads, key=lambda spread: tuple(spread.cards[0].corners.mean(0)[::-1]))
+        return {
+            described(one, self._names, unwarp, size_wh): one.explained_px * rough.pixel_area
+            for one in read
+            if one.is_spread
+        }
+
+
+def _in_order(spreads: Iterable[SeenSpread]) -> list[SeenSpread]:
+    return sorted(spreads, key=lambda spread: tuple(spread.cards[0].corners.mean(0)[::-1]))
 
 
 def find_backs(image: Image, card_width_px: float, negative: bool = False) -> list[Array]:

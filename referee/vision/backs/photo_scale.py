@@ -53,16 +53,21 @@ class RoughReading:
     patches: list[Read]
     larger: float  # how much larger than the scale says the network thinks that the cards are
 
+    @property
+    def pixel_area(self) -> float:
+        """Returns how many of the picture's own pixels make one at the size for counting."""
+        return (self.scale.card_width_px / CARD_WIDTH_PX) ** 2
+
     @cached_property
     def explained(self) -> float:
         """Returns the area of the picture, in its own pixels, that shows the enrolled patterns."""
-        return sum(one.explained_px for one in self._checked) * (self.scale.card_width_px / CARD_WIDTH_PX) ** 2
+        return sum(one.explained_px for one in self._checked) * self.pixel_area
 
     @property
     def fits_badly(self) -> bool:
         """Says whether the enrolled patterns explain little of the cards that were found."""
         showing_px = sum(one.ways[0].showing_px.sum() for one in self._checked)
-        return bool(sum(one.explained_px for one in self._checked) < _WELL_EXPLAINED * showing_px)
+        return bool(self.explained < _WELL_EXPLAINED * showing_px * self.pixel_area)
 
     @cached_property
     def _checked(self) -> list[Checked]:
@@ -113,14 +118,10 @@ class Yardstick:
         return RoughReading(scale, warp, read, width / CARD_WIDTH_PX)
 
     def read_photo(self, image: Image, scale: PhotoScale) -> RoughReading:
-        """Returns the same as `resized`, but tries further sizes, since a photo's scale rests on only a few cards."""
-        first = self.resized(image, scale)
-        scales = [replace(first.scale, card_width_px=first.scale.card_width_px * first.larger**_OVERSHOOT)]
-        scales *= bool(abs(np.log(first.larger)) > _WORTH_RESIZING / 2)
-        # A card's length may have been measured for its width.
-        scales += [PhotoScale(scale.card_width_px / geometry.ASPECT)] * first.fits_badly
-        others = [self.resized(image, one) for one in scales if _is_countable(image, one.card_width_px)]
-        return _clearly_best(first, [one for one in others if not one.fits_badly] or others)
+        """Returns the same as `resized`, but allows that a card's length may have been measured for its width."""
+        first, narrower = self.resized(image, scale), PhotoScale(scale.card_width_px / geometry.ASPECT)
+        is_in_doubt = first.fits_badly and _is_countable(image, narrower.card_width_px)
+        return _clearly_best(first, [self.resized(image, narrower)]) if is_in_doubt else first
 
     def resized(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the rough reading at this scale, or at one that the network suggests if the backs fit it better."""

@@ -15,10 +15,8 @@ from referee.vision.backs.templates import Templates, softened
 # Differences in colour, as shares of white: between two pictures of one back, and between unrelated ones.
 NOISE, UNRELATED = 0.035, 0.3
 PIXEL_WEIGHT = 0.025  # neighbouring pixels err together, so forty of them count as one witness
-EDGE_ODDS = 10.5  # the log-odds that a card gains if the network sees an edge all along its own
 BREADTH = 0.86  # the share of a ribbon's breadth that is compared; enrolled pictures are least exact at their sides
 _ASTRAY_PX = 0.7  # how far from its true place a fitted card usually lies
-_SEAM_ODDS = 7.0  # as EDGE_ODDS, for a plain seam
 _SEAM_OFFSETS_PX, _SEAM_SLANTS_PX = np.arange(-13, 13.1, 0.5), np.arange(-2, 2.1, 0.8)
 _SEAM_ASTRAY_PX = 2.5  # a line that lies further from a card's edge is part of a print
 _BY_CHANCE, _PLAINLY_MORE = 0.45, 0.25  # shares of a line that agree in sign
@@ -52,8 +50,8 @@ class Picture:
         """Returns the log-odds of pixels with these mean squared errors, beside those of an unrelated back."""
         return np.asarray(np.log(np.float32((UNRELATED * self.white) ** 2) / (squares + noise)))
 
-    def seam_odds(self, points: Array, ways: Array) -> Array:
-        """Returns the log-odds that a hairline gives to each line of points as an edge. `ways` lead across the lines.
+    def seams_along(self, points: Array, ways: Array) -> Array:
+        """Returns how plainly a hairline runs along each line of points, from 0 to 1. `ways` lead across the lines.
 
         The network misses the seam between two real borderless cards. It is faint, but has one sign all the way along.
         """
@@ -67,11 +65,11 @@ class Picture:
         chance = np.maximum(_BY_CHANCE, np.percentile(agreements[:, ~near], 90, axis=1))
         plain = ((agreements[:, near].max(1) - chance) / _PLAINLY_MORE).clip(0, 1)
         contrast = np.ptp(gray[:, 2:-2][:, near].mean(3), axis=1).max(1) / (255 * self.white)
-        return np.asarray(_SEAM_ODDS * plain * np.interp(contrast, _SEAM_CONTRAST, (1, 0)))
+        return np.asarray(plain * np.interp(contrast, _SEAM_CONTRAST, (1, 0)))
 
-    def edge_odds(self, points: Array) -> Array:
-        """Returns the log-odds that the network gives to each line of complex points as a card's edge."""
-        return np.asarray(EDGE_ODDS * sample(self.edges, points / 2).mean(-1))
+    def edges_along(self, points: Array) -> Array:
+        """Returns how plainly the network sees a card's edge along each line of complex points, from 0 to 1."""
+        return np.asarray(sample(self.edges, points / 2).mean(-1))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ THINNEST_PX = 3  # of a card that can be counted
 _BANDS_PX = np.array([0, 3, 6, 9, 12, 15, 18, 22, 26, 31, 37, 44, 52, 62, 73])  # from a card's trailing edge inward
 _NOISE, _UNRELATED = 0.04, 0.4  # as in scene.py, for the logs of colours
 _FORGIVEN = (0.7 * np.eye(3) + 0.22 / 3).astype(np.float32)  # of an error in a band's mean colour, as light may cause
+_EDGE_ODDS = 10.5  # that a card gains if the network sees an edge all along its own
 _MARGIN = 16.0  # a card is proposed if the best path through it is within these log-odds of the best of all
 _MOST_RIVALS, _RIVALS_PX = 3, 4  # so many are kept within this of each other
 
@@ -61,7 +62,7 @@ def search(scene: Scene, ribbon: Ribbon, grid: Grid) -> tuple[Placings, float]:
     drawn = drawn.reshape(len(decks), 3, -1, *points.shape).transpose(3, 2, 0, 4, 1)
 
     # For each depth, the log-odds of a card that shows so much, as (way up and shift, deck, turn, place).
-    opening = scene.picture.edge_odds(anchors[:, None] + turns[..., None] * edge)
+    opening = _EDGE_ODDS * scene.picture.edges_along(anchors[:, None] + turns[..., None] * edge)
     totals = [np.broadcast_to(opening, (*drawn.shape[1:3], *opening.shape))]
     for band, backs, weight in zip(points, drawn, weights, strict=True):
         seen = sample(scene.picture.logs, anchors[:, None] + turns[..., None] * band)

@@ -1,5 +1,7 @@
 """Holds what the count of backs finds in a picture. Places are pixels of that picture."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -32,6 +34,19 @@ class Reading:
 
     decks: tuple[str | None, ...]
     chance: float
+
+
+def averaged(counts: Iterable[tuple[Sequence[Reading], float]]) -> tuple[Reading, ...]:
+    """Returns the weighted mean of several counts of one spread, likeliest first. Each is its readings and a weight."""
+    by_weight = sorted(counts, key=lambda count: -count[1])
+    total = sum(weight for _, weight in by_weight)
+    pooled: dict[frozenset[tuple[str | None, int]], Reading] = {}
+    for readings, weight in by_weight:
+        for reading in readings:
+            key = frozenset(Counter(reading.decks).items())
+            before = pooled.get(key, Reading(reading.decks, 0))
+            pooled[key] = Reading(before.decks, before.chance + reading.chance * weight / total)
+    return tuple(sorted(pooled.values(), key=lambda reading: -reading.chance))
 
 
 @dataclass(frozen=True, eq=False)

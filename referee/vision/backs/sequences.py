@@ -11,7 +11,7 @@ from referee.vision.backs.appearance import surprise
 from referee.vision.backs.maps import CARD_WIDTH_PX
 from referee.vision.backs.paths import Paths
 from referee.vision.backs.ribbons import Ribbon
-from referee.vision.backs.scene import BREADTH, EDGE_ODDS, Scene
+from referee.vision.backs.scene import BREADTH, Scene
 from referee.vision.backs.search import THINNEST_PX
 from referee.vision.backs.templates import Placings, planes, shrunk, trailing_edge, ways_on
 from referee.vision.geometry import ASPECT
@@ -19,13 +19,14 @@ from referee.vision.geometry import ASPECT
 _LINES_APART_PX, _LINES_SMOOTHED = 2, 3
 _FINE = 0.25  # the weight of the part of an error that smoothing takes away
 _LIKE_TABLE, _ON_TABLE = 2, 1.5  # the log-odds past which a pixel shows the table, and their weight against a card
-# These log-odds were chosen on rendered spreads; see docs/backs.md.
-_PIXEL_ODDS, _CARD_ODDS, _SURPRISE_ODDS = 0.025, -6.5, -0.85
-_THIN_ODDS, _THIN_PX = -9.5, 4  # of a strip of no depth, and the depth over which that fades
-_WIDE_ODDS = -0.8  # times how unusual it is for this spread to show so much of a card
-_COVERED_ODDS = -6.0  # of a top card that something else hides a quarter of, or more
+# These log-odds were fitted on rendered spreads; see docs/backs.md.
+_PIXEL_ODDS, _CARD_ODDS, _SURPRISE_ODDS = 0.018, -3.3, -2.5
+_EDGE_ODDS, _SEAM_ODDS = 5.6, 3.2  # of a plain one, all along the card's trailing edge
+_THIN_ODDS, _THIN_PX = -7.7, 4  # of a strip of no depth, and the depth over which that fades
+_WIDE_ODDS = -0.4  # times how unusual it is for this spread to show so much of a card
+_COVERED_ODDS = -4.0  # of a top card that something else hides a quarter of, or more
 _FAINT_EDGE = 0.3  # as the network sees it
-_OWN_SURPRISE = 0.3  # until the light is known, most of any surprise is shared, and is not charged to every card
+_OWN_SURPRISE = 0.07  # until the light is known, most of any surprise is shared, and is not charged to every card
 _SEAMS_APART_PX = 9
 _LEAST_SHOWING = 0.1  # of a covered top card; any less is only the edge of what covers it
 _UNEVEN_PX = 12  # how much the steps of a spread may vary, until some are seen
@@ -77,16 +78,16 @@ def sequences(scene: Scene, ribbon: Ribbon, cards: Placings, steps_px: Array | N
 
     turns, seam_weights = np.exp(1j * cards.angles), scene.templates.seam_weights[cards.decks]
     lines = cards.centers[:, None] + turns[:, None] * trailing_edge(halves, ways, np.linspace(-BREADTH, BREADTH, 48))
-    edges, seams = scene.picture.edge_odds(lines) / EDGE_ODDS, np.zeros(len(cards))
+    edges, seams = scene.picture.edges_along(lines), np.zeros(len(cards))
     if (missed := (edges < _FAINT_EDGE) & (seam_weights > 0)).any():
-        seams[missed] = scene.picture.seam_odds(lines[missed], (ways * turns)[missed]) - EDGE_ODDS * edges[missed]
+        seams[missed] = _SEAM_ODDS * scene.picture.seams_along(lines[missed], (ways * turns)[missed])
     surprises = surprise(cards.appearances - scene.expected(cards.decks, cards.centers), scene.appearances.precision)
-    own = _CARD_ODDS + EDGE_ODDS * edges
+    own = _CARD_ODDS + _EDGE_ODDS * edges
     own += _SURPRISE_ODDS * surprises * (1 if scene.appearances.are_known else _OWN_SURPRISE)
     scores = _PIXEL_ODDS * _showing(odds, first, begins) + own[:, None]
 
     # A seam stands in for an edge that the network missed. Close to another edge it is only that edge's blur.
-    gaps, seams = (starts - starts[:, None]).clip(0), seam_weights * seams.clip(0)
+    gaps, seams = (starts - starts[:, None]).clip(0), seam_weights * (seams - _EDGE_ODDS * edges).clip(0)
     alike = cards.decks[:, None] == cards.decks
     steps = scores[:, :-1] + np.where(gaps > _SEAMS_APART_PX, seams * alike, -seams[:, None])
     if steps_px is not None and len(steps_px):
