@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.optimize import least_squares
 
 from referee.arrays import Array
 from referee.vision import geometry
@@ -13,7 +14,6 @@ _CORNER_NOISE = 0.04  # of a side's length; larger errors count for less and les
 # Few cards should not be believed about a tilt: the pulls toward no stretch, no lean and a poker card's shape.
 _PRIORS = np.array([0.06, 0.06, 0.08, 0.08, 0.3])
 _LIMITS = np.array([0.6, 0.6, 1.6, 1.6, 0.12])
-_FIT_STEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +46,9 @@ class Plane:
             widths = log_widths(values)
             return np.concatenate([widths - widths.mean(), _PRIORS * values])
 
-        # Each step is a linear least-squares fit, in which a corner counts for less the further off it is.
-        values = np.zeros(5)
-        for _ in range(_FIT_STEPS):
-            now = residuals(values)
-            jacobian = np.column_stack([(residuals(values + step) - now) / 1e-4 for step in np.eye(5) * 1e-4])
-            weights = 1 / np.hypot(1, now / _CORNER_NOISE)
-            weights[-5:] = 1
-            values = np.clip(values - np.linalg.lstsq(jacobian * weights[:, None], now * weights)[0], -_LIMITS, _LIMITS)
+        values = least_squares(
+            residuals, np.zeros(5), bounds=(-_LIMITS, _LIMITS), loss="cauchy", f_scale=_CORNER_NOISE
+        ).x
         width = np.exp(np.median(log_widths(values)))
         return cls(np.diag([1, 1, width]) @ _tilt(values) @ centered, size_wh)
 
