@@ -1,4 +1,4 @@
-"""Keeps a long evening as small as its first round. Each round has new threads and a new encoder."""
+"""Hands freed memory back to the system, so that a long evening takes no more than its first round."""
 
 import ctypes
 import gc

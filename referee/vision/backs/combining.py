@@ -34,7 +34,7 @@ def combined(first: Count, second: Count, card_width_px: float) -> list[SeenSpre
 
 def _both(counts: Count) -> SeenSpread:
     """Returns the count that agrees with the mean of their readings, with that mean as its own."""
-    weights = {spread: (explained + 1) ** _PREFERENCE for spread, explained in counts.items()}
+    weights = {one: float(explained + 1) ** _PREFERENCE * one.readings[0].chance for one, explained in counts.items()}
     readings = averaged((spread.readings, weight) for spread, weight in weights.items())
-    shown = max(weights, key=lambda spread: (spread.readings[0].decks == readings[0].decks, weights[spread]))
+    shown = max(weights, key=lambda spread: (spread.readings[0].numbers == readings[0].numbers, weights[spread]))
     return replace(shown, readings=readings)

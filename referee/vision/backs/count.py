@@ -18,7 +18,8 @@ from referee.vision.backs.reading import read_closely
 from referee.vision.backs.ribbons import belief_in
 from referee.vision.backs.seen import PhotoFlaw, SeenBacks, SeenSpread
 
-_SECOND_SIZE = 0.94  # a photo is counted again as if its cards were this share of their width
+_SECOND_SIZE = 0.94  # a picture is counted again as if its cards were this share of their width
+_SETTLED = 0.98  # a spread whose first reading is likelier than this gains little from a second count
 _PLAINLY_BACKS = 1.1  # see belief_in; it is stricter than the count, which can check the enrolled backs
 
 
@@ -31,18 +32,25 @@ class SpreadCounter:
 
     def count(self, image: Image, card_width_px: float) -> list[SeenSpread]:
         """Returns the spreads in a picture, or a window of one, whose cards' width is known to within a quarter."""
-        return _in_order(self._described(image, self._yardstick.resized(image, PhotoScale(card_width_px))))
+        rough = self._yardstick.resized(image, PhotoScale(card_width_px))
+        first = self._described(image, rough)
+        if all(spread.readings[0].chance > _SETTLED for spread in first):
+            return _in_order(first)
+        return self._counted_again(image, rough.scale, first)
 
     def count_photo(self, image: Image) -> SeenBacks:
         """Returns the spreads in a photo, whose scale and tilt are measured from its cards."""
         scale = self._yardstick.measure(image)
         if isinstance(scale, PhotoFlaw):
             return SeenBacks([], scale)
-        first = self._yardstick.read_photo(image, scale)
-        width = first.scale.card_width_px
-        second = self._yardstick.read_at(image, replace(first.scale, card_width_px=_SECOND_SIZE * width))
-        spreads = _in_order(combined(self._described(image, first), self._described(image, second), width))
-        return SeenBacks(spreads, None if spreads else PhotoFlaw.NO_BACKS, width)
+        rough = self._yardstick.read_photo(image, scale)
+        spreads = self._counted_again(image, rough.scale, self._described(image, rough))
+        return SeenBacks(spreads, None if spreads else PhotoFlaw.NO_BACKS, rough.scale.card_width_px)
+
+    def _counted_again(self, image: Image, scale: PhotoScale, first: Count) -> list[SeenSpread]:
+        """Returns the spreads of a count that was made at this scale, combined with those of one at another."""
+        second = self._yardstick.read_at(image, replace(scale, card_width_px=_SECOND_SIZE * scale.card_width_px))
+        return _in_order(combined(first, self._described(image, second), scale.card_width_px))
 
     def _described(self, image: Image, rough: RoughReading) -> Count:
         unwarp, size_wh = np.linalg.inv(rough.warp), np.array(image.shape[1::-1])

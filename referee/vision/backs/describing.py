@@ -13,11 +13,12 @@ from referee.vision.backs.maps import CARD_WIDTH_PX
 from referee.vision.backs.ribbons import as_xy, sample
 from referee.vision.backs.scene import Scene
 from referee.vision.backs.seen import Reading, SeenCard, SeenSpread
-from referee.vision.backs.templates import stretched, trailing_edge, ways_on
+from referee.vision.backs.templates import Placings, stretched, trailing_edge, ways_on
 
 _CORNERS = np.array([[-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]])
 _MARGIN_PX = 24  # around a spread, in which backs that no card explains are looked for
 _HEAPED_PX = 0.22 * CARD_WIDTH_PX  # between the centers that lie furthest apart
+_SWIPED_PX = 0.14 * CARD_WIDTH_PX  # further along one of a card's sides than along the other
 _FRINGE = 0.03  # of a card's area; so much unexplained back around a heap shows that more cards lie under it
 _LEFTOVER = 0.25  # of a card's area; so much unexplained back is as likely as not to be a card that was missed
 _SIDE_PX, _SIDE_CONTRAST = (2.2, 6.0), 0.15  # a stack's side lies at the first distance, and the table at the second
@@ -40,7 +41,7 @@ def described(checked: Checked, names: Sequence[str], unwarp: Array, size_wh: Ar
     ends = np.array([cards.centers[0] + 0.88 * bottom, cards.centers[-1] + 0.8 * top, beyond + bottom / 8])
     *at_ends, past_bottom = scene.share_at(ends).mean(1)
     cut_off = in_view.mean() < 0.5 or min(at_ends) < 0.3 or (past_bottom > 0.7 and leftover > _LEFTOVER / 2)
-    heaped = np.abs(cards.centers - cards.centers[:, None]).max() < _HEAPED_PX
+    shows_more = len(cards) > 1 or leftover > 2 * _FRINGE or _shows_a_side(scene, corners)
 
     chances = weighed(checked, leftover**3 / (leftover**3 + _LEFTOVER**3) * (leftover > _FRINGE))
     decks: list[str | None] = [*names, None]  # the last is for chances.STRANGE
@@ -52,8 +53,15 @@ def described(checked: Checked, names: Sequence[str], unwarp: Array, size_wh: Ar
         tuple(seen[::-1]),
         tuple(Reading(tuple(decks[deck] for deck in order), chance) for order, chance in chances.readings),
         bool(cut_off),
-        bool(heaped and not cut_off and (len(cards) > 1 or leftover > 2 * _FRINGE or _shows_a_side(scene, corners))),
+        bool(not cut_off and _is_heaped(cards) and shows_more),
     )
+
+
+def _is_heaped(cards: Placings) -> bool:
+    """Says whether cards lie nearly on top of each other. A short swipe differs in that it follows a card's side."""
+    drawn_out = (cards.centers[-1] - cards.centers[0]) * np.exp(-1j * cards.angles[0])
+    is_swiped = abs(abs(drawn_out.real) - abs(drawn_out.imag)) > _SWIPED_PX
+    return bool(np.abs(cards.centers - cards.centers[:, None]).max() < _HEAPED_PX and not is_swiped)
 
 
 def _shows_a_side(scene: Scene, corners: Array) -> bool:

@@ -35,6 +35,11 @@ class Reading:
     decks: tuple[str | None, ...]
     chance: float
 
+    @property
+    def numbers(self) -> frozenset[tuple[str | None, int]]:
+        """Returns how many cards there are of each deck."""
+        return frozenset(Counter(self.decks).items())
+
 
 def averaged(counts: Iterable[tuple[Sequence[Reading], float]]) -> tuple[Reading, ...]:
     """Returns the weighted mean of several counts of one spread, likeliest first. Each is its readings and a weight."""
@@ -43,9 +48,8 @@ def averaged(counts: Iterable[tuple[Sequence[Reading], float]]) -> tuple[Reading
     pooled: dict[frozenset[tuple[str | None, int]], Reading] = {}
     for readings, weight in by_weight:
         for reading in readings:
-            key = frozenset(Counter(reading.decks).items())
-            before = pooled.get(key, Reading(reading.decks, 0))
-            pooled[key] = Reading(before.decks, before.chance + reading.chance * weight / total)
+            before = pooled.get(reading.numbers, Reading(reading.decks, 0))
+            pooled[reading.numbers] = Reading(before.decks, before.chance + reading.chance * weight / total)
     return tuple(sorted(pooled.values(), key=lambda reading: -reading.chance))
 
 

@@ -24,7 +24,8 @@ _PIXEL_ODDS, _CARD_ODDS, _SURPRISE_ODDS = 0.018, -3.3, -2.5
 _EDGE_ODDS, _SEAM_ODDS = 5.6, 3.2  # of a plain one, all along the card's trailing edge
 _THIN_ODDS, _THIN_PX = -7.7, 4  # of a strip of no depth, and the depth over which that fades
 _WIDE_ODDS = -0.4  # times how unusual it is for this spread to show so much of a card
-_COVERED_ODDS = -4.0  # of a top card that something else hides a quarter of, or more
+# A top card that something else hides a quarter of is rare, and one fine print is easily read as two such cards.
+_COVERED_ODDS = -12.0
 _FAINT_EDGE = 0.3  # as the network sees it
 _OWN_SURPRISE = 0.07  # until the light is known, most of any surprise is shared, and is not charged to every card
 _SEAMS_APART_PX = 9
