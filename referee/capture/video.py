@@ -134,7 +134,7 @@ class _Clock:
     def time_of(self, decoded: av.VideoFrame) -> float:
         """Returns the next frame's time in seconds."""
         t = self._last + self._interval
-        if decoded.pts is not None:
+        if decoded.time is not None:
             if self._origin is None or decoded.time - self._origin < self._last - 1:  # two recordings joined
                 self._origin = decoded.time - t
             t = max(decoded.time - self._origin, self._last + 0.001)

@@ -65,7 +65,7 @@ class Clip:
             for segment in dict.fromkeys(entry.segment for entry in self._entries):
                 for t, packet in _packets(segment):
                     if first <= t <= last:
-                        stream = stream or output.add_stream_from_template(packet.stream)
+                        stream = stream or output.add_stream_from_template(_stream_of(packet))
                         # Frames at negative times become an edit list: decoded, but not shown.
                         packet.pts = packet.dts = round((t - self.times[0]) / TIME_BASE)
                         packet.stream = stream
@@ -80,10 +80,14 @@ class Clip:
 def _entries_of(segment: Segment) -> list[_Entry]:
     entries = []
     for t, packet in _packets(segment):
-        codec = packet.stream.codec_context
-        assert isinstance(codec, av.VideoCodecContext)
+        codec = _stream_of(packet).codec_context
         entries.append(_Entry(t, segment, packet.is_keyframe, (codec.width, codec.height), codec.extradata or b""))
     return entries
+
+
+def _stream_of(packet: "av.Packet[av.VideoStream]") -> av.VideoStream:
+    assert isinstance(packet.stream, av.VideoStream)  # only a packet that was not demuxed has none
+    return packet.stream
 
 
 def _packets(segment: Segment) -> Iterator[tuple[float, "av.Packet[av.VideoStream]"]]:

@@ -72,7 +72,7 @@ class RoundVideo:
             with suppress(av.FFmpegError), av.open(f"file:{segment.path}", format="mp4") as container:
                 container.seek(round(max(0.0, start - segment.start) * av.time_base))
                 for decoded in container.decode(video=0):
-                    t = segment.start + decoded.time
+                    t = segment.start + (decoded.time or 0)
                     if t > end + SLACK_S:
                         return
                     if t >= start - SLACK_S:
