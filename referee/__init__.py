@@ -9,5 +9,7 @@ os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 # NumPy's products here are small, and on a busy machine its threads spin for each other: fifty times slower.
 # Limiting them later walks the loaded libraries, which deadlocks with an import on another thread.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# OpenCV's threads spin too, which adds half to the cost of a count and makes it no quicker.
+os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 # Huge pages would make the gaps between NumPy's arrays take up memory too.
 os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")

@@ -22,7 +22,9 @@ _OWN_RIM_PX = 5  # a card may reach so far beyond its patch's outline
 _MOSTLY = 0.6
 _RECALLED = 0.8  # what a cell that is recalled from under a hand is worth, against one that shows
 _SAME_PATCH = 0.8  # the share of a patch's cells that another picture must hold, to stand for it
-_LONGEST_WAIT_S = 1.5
+_WAIT_S = 1.5  # for a better picture, for each one that the patch has had
+_HELD_AREA, _HELD_PICTURES = 2.5, 2  # a patch of fewer square card widths that is pictured so often is in a hand
+_HELD_SEARCHED_EVERY_S = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,7 @@ class _Waiting:
     cells: Array
     clear: float  # how many cells of the patch, and beside it, are at rest in the picture
     until: float  # when to stop waiting for a better one
+    is_in_passing: bool  # it is not clear, or is as small as a stock
 
 
 class Patches:
@@ -58,6 +61,7 @@ class Patches:
         cells = self._still.at_rest.shape
         self._searched = np.zeros((*cells, 3), np.uint8)  # each cell as it was when backs were last looked for there
         self._unsearched = np.ones(cells, bool)
+        self._ignored_until = np.zeros(cells)  # changes in a stock that is held
         self._patch = np.zeros(cells, int)  # the number of the patch at each cell, or 0
         self._colour = np.zeros((*cells, 3), np.float32)  # of each patch's cells, when they were new
         self._unpictured = np.zeros(cells, bool)  # the patches' cells that no clear picture shows
@@ -81,7 +85,7 @@ class Patches:
         self._look(frame, card_width_px)
         due = [each for each in self._waiting if last or each.until <= frame.t or not self._patch[each.cells].any()]
         self._waiting = [each for each in self._waiting if each not in due]
-        self._pictured.update(each.picture.patches[0] for each in due if not each.picture.is_clear)
+        self._pictured.update(each.picture.patches[0] for each in due if each.is_in_passing)
         return [each.picture for each in due]
 
     def _look(self, frame: Frame, card_width_px: float) -> None:
@@ -113,7 +117,8 @@ class Patches:
         """Returns the cells that have changed or await a clear picture, and the outlines of the backs there."""
         still, scale = self._still, SMALL_WIDTH / self.size_wh[0]
         card_cells = card_width_px * scale
-        differing = ((differs(small, self._searched, _CHANGED) | self._unsearched) & still.at_rest).astype(np.uint8)
+        is_due = still.at_rest & (self._ignored_until <= still.t)
+        differing = ((differs(small, self._searched, _CHANGED) | self._unsearched) & is_due).astype(np.uint8)
         changed: Array = cv2.morphologyEx(differing, cv2.MORPH_OPEN, square(_NEAR * card_cells))
         touched = np.isin(self._patch, self._patch[cv2.dilate(changed, square(card_cells)) > 0]) & (self._patch > 0)
         wanted: Array = cv2.dilate(np.maximum(changed, touched), square(2 * card_cells))
@@ -149,19 +154,23 @@ class Patches:
         clear = float(np.where(still.shows[around], 1, _RECALLED * still.at_rest[around]).sum())
         self._unpictured[cells] &= not is_clear
         self._unsearched[cells] = not is_clear
+        is_small, pictured = bool(cells.sum() < _HELD_AREA * card_cells**2), self._pictured[numbers[0]]
+        if is_held := is_small and pictured >= _HELD_PICTURES:
+            self._ignored_until[around] = still.t + _HELD_SEARCHED_EVERY_S
         is_outdone = any(each.clear > clear and each.cells[cells].mean() >= _SAME_PATCH for each in self._waiting)
         inset = round(card_cells)
         is_a_person = cells[inset:-inset, inset:-inset].sum() < cells.sum() / 2  # who sits at the edge, and fidgets
         if not is_clear and (is_outdone or is_a_person or still.has_lain[cells].mean() < _MOSTLY):
             return
         worse = [each for each in self._waiting if cells[each.cells].mean() >= _SAME_PATCH]
-        # A patch that never settles, as when the stock is held over it, is pictured less and less often.
-        wait_s = 0 if is_clear else _LONGEST_WAIT_S * (1 + self._pictured[numbers[0]])
+        # A patch that never settles, such as a stock in a hand or a row beneath one, is pictured less and less often.
+        wait_s = _WAIT_S * (1 + pictured) if is_held or not is_clear else 0
         until = min([still.t + wait_s, *(each.until for each in worse)])
         was_lying = bool(differs(self._searched, self._first, _CHANGED)[cells].mean() < 1 - _MOSTLY)
         others = cv2.dilate(((self._patch > 0) & (self._patch != numbers[0])).view(np.uint8), square(3))
         picture = replace(self._cut(outline, others, card_width_px, numbers), is_clear=is_clear, was_lying=was_lying)
-        self._waiting = [*(each for each in self._waiting if each not in worse), _Waiting(picture, cells, clear, until)]
+        self._waiting = [each for each in self._waiting if each not in worse]
+        self._waiting.append(_Waiting(picture, cells, clear, until, is_small or not is_clear))
 
     def _cut(self, outline: Array, others: Array, card_width_px: float, numbers: list[int]) -> PatchPicture:
         """Returns a patch as if from overhead. The cells of `others`, and all that lies far off, are painted out."""

@@ -13,7 +13,7 @@ from referee.vision.backs.combining import Count, combined
 from referee.vision.backs.describing import described
 from referee.vision.backs.enrol import Back
 from referee.vision.backs.maps import CARD_WIDTH_PX, CELL_PX, VIEWS, draw_maps
-from referee.vision.backs.photo_scale import PhotoScale, RoughReading, Yardstick
+from referee.vision.backs.photo_scale import FEW_CARDS, PhotoScale, RoughReading, Yardstick
 from referee.vision.backs.reading import read_closely
 from referee.vision.backs.ribbons import belief_in
 from referee.vision.backs.seen import PhotoFlaw, SeenBacks, SeenSpread
@@ -34,7 +34,7 @@ class SpreadCounter:
         """Returns the spreads in a picture, or a window of one, whose cards' width is known to within a quarter."""
         rough = self._yardstick.resized(image, PhotoScale(card_width_px))
         first = self._described(image, rough)
-        if all(spread.readings[0].chance > _SETTLED for spread in first):
+        if all(spread.readings[0].chance > _SETTLED or len(spread.cards) <= FEW_CARDS for spread in first):
             return _in_order(first)
         return self._counted_again(image, rough.scale, first)
 

@@ -20,6 +20,7 @@ from referee.vision.detections import Detection
 from referee.vision.faces.finder import FaceFinder
 from referee.vision.plane import Plane
 
+FEW_CARDS = 2  # so short a spread gains little from being read at another size
 _MOST_PIXELS = 2400 * 1800  # of the picture as it is counted: 46 cards by 35
 _LONGEST_FLATTENED_PX = 2400
 _NARROWEST_PX = 31  # of a card; strips of a narrower one can't be told apart
@@ -76,6 +77,8 @@ class RoughReading:
     @property
     def other_widths_px(self) -> list[float]:
         """Returns the other widths that the cards may have."""
+        if all(len(ways[0].best[0]) <= FEW_CARDS for _, ways in self.patches):
+            return []
         # The network leans toward the size that it knows, so its suggestion is overshot.
         factors = [self.larger**_OVERSHOOT] * bool(abs(np.log(self.larger)) > _WORTH_RESIZING)
         # A row of far-off cards that lie side by side is as broad as one of nearer cards that lie end to end.

@@ -23,6 +23,7 @@ _LIKE_TABLE, _ON_TABLE = 2, 1.5  # the log-odds past which a pixel shows the tab
 _PIXEL_ODDS, _CARD_ODDS, _SURPRISE_ODDS = 0.018, -3.3, -2.5
 _EDGE_ODDS, _SEAM_ODDS = 5.6, 3.2  # of a plain one, all along the card's trailing edge
 _THIN_ODDS, _THIN_PX = -7.7, 4  # of a strip of no depth, and the depth over which that fades
+_TWIN_ODDS = -4.0  # more, under a card of its own deck, since two fits of one card look like that
 _WIDE_ODDS = -0.4  # times how unusual it is for this spread to show so much of a card
 # A top card that something else hides a quarter of is rare, and one fine print is easily read as two such cards.
 _COVERED_ODDS = -12.0
@@ -93,7 +94,8 @@ def sequences(scene: Scene, ribbon: Ribbon, cards: Placings, steps_px: Array | N
     steps = scores[:, :-1] + np.where(gaps > _SEAMS_APART_PX, seams * alike, -seams[:, None])
     if steps_px is not None and len(steps_px):
         steps += _WIDE_ODDS * _too_wide(gaps, steps_px)
-    steps = np.where(gaps >= THINNEST_PX - 0.5, steps + _THIN_ODDS * np.exp(-gaps / _THIN_PX), -np.inf)
+    steps += (_THIN_ODDS + _TWIN_ODDS * alike) * np.exp(-gaps / _THIN_PX)
+    steps = np.where(gaps >= THINNEST_PX - 0.5, steps, -np.inf)
     ends = scores[:, -1] + _COVERED_ODDS * np.where(hidden > 1 - _LEAST_SHOWING, 10, np.minimum(4 * hidden, 1))
     areas = _showing(shares, first, begins)
     return Sequences(ribbon, cards, starts, Paths(steps, ends), areas, surprises, hidden, edges)

@@ -19,6 +19,7 @@ from referee.lab.bench.timing.processes import Server, megabytes, run_module, se
 
 _POLL_S = 0.04  # half of it, on average, is counted as delay
 _SLOW_POLL_S = 0.5
+_COUNT_POLL_S = 0.25  # after play there is no card's delay to time, and asking takes from the count
 _PICTURES_A_SECOND, _PAGES_A_SECOND = 10, 4
 _WARM_UP_S = 4.0  # until then, the rates are over too few frames
 _AFTER_THE_END_S = 1.0  # the last report is on its way to the scorebook
@@ -129,7 +130,7 @@ def _watch(server: Server, poll_s: float) -> _Served:
     served, clock_s = _Served(), 0.0
     began = moved = live = time.perf_counter()  # when the video started, last moved on, and was last being refereed
     while time.perf_counter() - live < _AFTER_THE_END_S:
-        time.sleep(poll_s)
+        time.sleep(max(poll_s, _COUNT_POLL_S) if served.result else poll_s)
         served.plays = server.json("/api/rounds/1/plays")["plays"]
         camera, now = server.json("/api/camera"), time.perf_counter()
         if camera["clock"] == 0 and now - server.began > _START_TIMEOUT_S:
