@@ -10,18 +10,15 @@ from contextlib import contextmanager
 from referee.arrays import Image
 from referee.capture.frames import Frame
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-_LARGE_BYTES, _SPARE_BYTES = 1 << 20, 16 << 20
+_M_ARENA_MAX = -8
 _LIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
 _WHOLE_PICTURE = threading.Lock()
 
 
-def keep_heaps_small() -> None:
-    """Makes glibc share one heap between threads, and keep pictures out of it, where they would leave holes."""
+def share_heaps_between_threads() -> None:
+    """Stops glibc from giving each new thread a heap of its own, and keeping them all full."""
     if mallopt := getattr(_LIBC, "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)
-        mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
-        mallopt(_M_TRIM_THRESHOLD, _SPARE_BYTES)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from flask import Flask
 
-from referee.live.memory import keep_heaps_small
+from referee.live.memory import share_heaps_between_threads
 from referee.live.station import Station
 from referee.server.app import create_app
 from referee.server.listener import Listener, bind
@@ -44,7 +44,7 @@ def running(
     make_station: MakeStation = Station,
 ) -> Iterator[Running]:
     """Serves a game night on the claimed socket until the block ends. Phones may be let in on `address`."""
-    keep_heaps_small()
+    share_heaps_between_threads()
     port = claimed.getsockname()[1]
     with ExitStack() as stack:
         stack.enter_context(claimed)

@@ -48,11 +48,11 @@ def following_figures(video: Path, table: Path) -> dict[str, str]:
 
 def _follow(video: Path, table: Path) -> list[_Sample]:
     from referee.capture.video import VideoFile
-    from referee.live.memory import keep_heaps_small
+    from referee.live.memory import share_heaps_between_threads
     from referee.pipeline import Pipeline
     from referee.store.table_file import load_table
 
-    keep_heaps_small()
+    share_heaps_between_threads()
     samples: list[_Sample] = []
     with tempfile.TemporaryDirectory() as folder:
         pipeline, t = Pipeline(load_table(table), folder=Path(folder)), 0.0
