@@ -91,6 +91,12 @@ def test_a_row_that_lies_still_is_counted_once(counter):
     assert counter.pictures == 1
 
 
+def test_a_stock_that_fidgets_is_seldom_pictured_and_a_row_in_its_place_is_counted_at_once(counter):
+    fidgeting = [(1, (1, 100 + 14 * (n % 2))) for n in range(20)]
+    assert 9 in shown(live.LiveCount(TABLE), film((1,), *fidgeting, (1.5, (9, 100))))
+    assert counter.pictures <= 8
+
+
 def test_a_row_is_counted_whole_although_a_hand_is_always_over_some_of_it():
     assert shown(live.LiveCount(TABLE), film((1,), (7, (13, 85)), hand=True)) == [13]
 

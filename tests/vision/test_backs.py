@@ -178,6 +178,11 @@ def test_an_untidy_stack_is_called_a_stack(backs):
     assert counted(backs, picture([(DECKS["B"], 300, 240, 0.1)])) == ["B"]
 
 
+def test_two_cards_that_are_swiped_only_a_little_are_not_a_stack(backs):
+    [spread] = SpreadCounter(backs).count(picture([(DECKS["B"], 300, 240, 0), (DECKS["B"], 317, 240, 0)]), 90)
+    assert (len(spread.cards), spread.stack) == (2, False)
+
+
 @pytest.mark.parametrize(
     ("window", "cut_off"),
     [(np.s_[:, :330], True), (np.s_[:, 170:], True), (np.s_[75:], False)],

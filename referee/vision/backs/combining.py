@@ -6,12 +6,14 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial.distance import cdist
 
-from referee.vision.backs.seen import SeenSpread, averaged
+from referee.vision.backs.seen import Reading, SeenSpread, averaged
 
 Count = dict[SeenSpread, float]  # each spread, and how many of the picture's pixels its cards explain
 
 _SAME_CARD = 0.3  # card widths between the middles of what shows
 _PREFERENCE = 10  # a count that explains 7% more weighs twice as much
+_CUT_OFF = 0.2  # the weight of a count that has not found both ends
+_OWN_SLIPS = 0.5  # the share of a count's slips that the other size does not make too
 
 
 def combined(first: Count, second: Count, card_width_px: float) -> list[SeenSpread]:
@@ -27,14 +29,19 @@ def combined(first: Count, second: Count, card_width_px: float) -> list[SeenSpre
         rivals = [{spread: count[spread] for spread in count if spread in group} for count in (first, second)]
         if all(len(rival) == 1 for rival in rivals):
             spreads.append(_both(rivals[0] | rivals[1]))
-        else:
+        elif all(rivals):
             spreads += max(rivals, key=lambda rival: (sum(rival.values()), len(rival)))
+        else:  # something that has no ends, and looks like backs at only one size, is not a spread
+            spreads += [spread for spread in group if not spread.cut_off]
     return spreads
 
 
 def _both(counts: Count) -> SeenSpread:
-    """Returns the count that agrees with the mean of their readings, with that mean as its own."""
-    weights = {one: float(explained + 1) ** _PREFERENCE * one.readings[0].chance for one, explained in counts.items()}
+    """Returns the count that agrees with the mean of their readings, with that mean. Agreement makes it surer."""
+    weights = {one: float(area + 1) ** _PREFERENCE * (_CUT_OFF if one.cut_off else 1) for one, area in counts.items()}
     readings = averaged((spread.readings, weight) for spread, weight in weights.items())
+    if all(spread.readings[0].numbers == readings[0].numbers for spread in weights):
+        others = tuple(Reading(other.decks, (1 - _OWN_SLIPS) * other.chance) for other in readings[1:])
+        readings = (Reading(readings[0].decks, 1 - sum(other.chance for other in others)), *others)
     shown = max(weights, key=lambda spread: (spread.readings[0].numbers == readings[0].numbers, weights[spread]))
-    return replace(shown, readings=readings)
+    return replace(shown, readings=readings, stack=all(spread.stack for spread in weights))

@@ -123,8 +123,9 @@ class Yardstick:
     def read_photo(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the same as `resized`, but allows that a card's length may have been measured for its width."""
         first, narrower = self.resized(image, scale), PhotoScale(scale.card_width_px / geometry.ASPECT)
-        is_in_doubt = first.fits_badly and _is_countable(image, narrower.card_width_px)
-        return _clearly_best(first, [self.resized(image, narrower)]) if is_in_doubt else first
+        if not (first.fits_badly and _is_countable(image, narrower.card_width_px)):
+            return first
+        return max(first, self.resized(image, narrower), key=lambda one: (not one.fits_badly, one.explained))
 
     def resized(self, image: Image, scale: PhotoScale) -> RoughReading:
         """Returns the rough reading at this scale, or at one that the network suggests if the backs fit it better."""
