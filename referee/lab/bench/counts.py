@@ -27,7 +27,7 @@ from referee.vision.backs.enrol import Back, NoBack, enrol, too_alike
 from referee.vision.backs.seen import SeenSpread
 from referee.vision.geometry import ASPECT
 
-FIRST_SEED = 9300  # nothing was fitted on the rounds from here up
+FIRST_SEED = 9400  # nothing was fitted on the rounds from here up
 MANNERS = {"even spreads": EVEN, "hurried spreads": HURRIED, "sorted rows": ROWS}
 _AT_THE_SEATS = Manner((0.25, 0.45), 0.7, (60, 70), by_back=True)
 _NEAR_COLOURS = (((190, 25, 35), (120, 20, 40)), ((25, 45, 120), (35, 85, 180)))
