@@ -13,7 +13,7 @@ from referee.scoring.trust import ROUNDS_TO_EARN, Accuracy, rounds_right
 USUAL_CARDS = 15  # a player's cards in the center, in a round of which nothing is known
 _STATED_RIGHT = 0.93  # the chance of a play's owner, or of a Nerts pile's height, that was reported without chances
 _GIVEN_ODDS = 50  # that a card which a person gives to a player has that player's back
-_TAKEN_OUT = 0.6  # the chance that a card which doesn't score is removed before the count
+_TAKEN_OUT = 0.3  # the chance that a card which doesn't score is removed before the count
 _PLAYS_A_SECOND, _LEAVE_A_SECOND = 0.3, 0.12  # for each player: cards to the center, and off the Nerts pile
 _STILL_UNSEEN = 0.02  # the share of the cards laid in a blind interval that no later card reveals
 _NOTHING_UNSEEN = 0.3
