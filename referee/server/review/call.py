@@ -10,6 +10,8 @@ from referee.game.sheet import Sheet
 from referee.server.context import night
 
 _BARS_A_SECOND = 25
+# With its default coder and bit rate, FFmpeg 9.1 never finishes encoding a sudden loud sound at this sample rate.
+_AAC_OPTIONS = {"aac_coder": "fast", "b": "32k"}
 
 
 def sound_json(sheet: Sheet) -> dict[str, Any] | None:
@@ -27,7 +29,7 @@ def write_with_sound(target: IO[bytes], silent: IO[bytes], sound: Sound, start_s
     silent.seek(0)
     with av.open(silent, "r") as source, av.open(target, "w", "mp4") as output:
         picture = output.add_stream_from_template(source.streams.video[0])
-        audio = output.add_stream("aac", RATE_HZ, layout="mono")
+        audio = output.add_stream("aac", RATE_HZ, _AAC_OPTIONS, layout="mono")
         assert isinstance(audio, av.AudioStream)
         output.mux([*audio.encode(frame), *audio.encode(None)])
         for packet in source.demux(source.streams.video[0]):
