@@ -25,6 +25,18 @@ from referee.tracking.log import FILE_NAME
 LOGS = Path(__file__).with_name("sightings")
 
 
+def clone_of(repo):
+    """Returns the git folder of a repository's clone under MIRRORS, or None."""
+    mirrors = os.environ.get("MIRRORS")
+    objects = mirrors and next(Path(mirrors, repo.replace("/", "+")).rglob("objects"), None)
+    return objects.parent if objects else None
+
+
+def blob_of(repo, blob):
+    command = ["git", "--git-dir", clone_of(repo), "cat-file", "blob", blob]
+    return subprocess.run(command, capture_output=True, check=True).stdout
+
+
 @dataclass(frozen=True)
 class Clip:
     repo: str
@@ -32,18 +44,11 @@ class Clip:
     table: Table = field(default_factory=Table)
     hand_held_scale: float | None = None  # with this, the picture is shrunk and made to sway
 
-    @property
-    def git_folder(self):
-        """Returns the clone of its repository under MIRRORS, or None."""
-        mirrors = os.environ.get("MIRRORS")
-        objects = mirrors and next(Path(mirrors, self.repo.replace("/", "+")).rglob("objects"), None)
-        return objects.parent if objects else None
-
     def watch(self):
         """Runs vision on the video, and returns the log of its sightings."""
         with TemporaryDirectory() as scratch:
-            video, command = Path(scratch, "clip.mp4"), ["git", "--git-dir", self.git_folder, "cat-file", "blob"]
-            video.write_bytes(subprocess.run([*command, self.blob], capture_output=True, check=True).stdout)
+            video = Path(scratch, "clip.mp4")
+            video.write_bytes(blob_of(self.repo, self.blob))
             frames = hand_held(VideoFile(video), self.hand_held_scale) if self.hand_held_scale else VideoFile(video)
             watch_table(frames, self.table, FRENCH.cards, Path(scratch))
             return Path(scratch, FILE_NAME).read_bytes()
@@ -81,6 +86,6 @@ def hand_held(frames, scale):
 
 if __name__ == "__main__":
     for name, clip in CLIPS.items():
-        if not clip.git_folder:
+        if not clone_of(clip.repo):
             raise SystemExit(f"needs a clone of {clip.repo} under MIRRORS")
         (LOGS / f"{name}.jsonl.xz").write_bytes(lzma.compress(clip.watch()))

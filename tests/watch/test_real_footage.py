@@ -17,7 +17,7 @@ from referee.tracking.log import from_lines
 from referee.tracking.moves import list_moves
 from referee.tracking.record import Record
 from referee.tracking.rounds import RoundDecoder
-from tests.watch.clips import CLIPS, logged
+from tests.watch.clips import CLIPS, clone_of, logged
 
 watched = cache(lambda name: CLIPS[name].watch())
 
@@ -27,7 +27,7 @@ def seen(request):
     """Returns a function that gives a clip's record and its table."""
 
     def record_and_table(name):
-        if request.param is watched and not CLIPS[name].git_folder:
+        if request.param is watched and not clone_of(CLIPS[name].repo):
             pytest.skip(f"needs a clone of {CLIPS[name].repo} under MIRRORS")
         record = Record()
         for entry in from_lines(request.param(name).splitlines()):

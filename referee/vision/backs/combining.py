@@ -29,10 +29,8 @@ def combined(first: Count, second: Count, card_width_px: float) -> list[SeenSpre
         rivals = [{spread: count[spread] for spread in count if spread in group} for count in (first, second)]
         if all(len(rival) == 1 for rival in rivals):
             spreads.append(_both(rivals[0] | rivals[1]))
-        elif all(rivals):
+        else:
             spreads += max(rivals, key=lambda rival: (sum(rival.values()), len(rival)))
-        else:  # something that has no ends, and looks like backs at only one size, is not a spread
-            spreads += [spread for spread in group if not spread.cut_off]
     return spreads
 
 
