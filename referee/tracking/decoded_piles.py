@@ -170,11 +170,14 @@ def _faces(tracks: Sequence[Track]) -> list[Track]:
 
 
 def _was_pushed_to(chain: Sequence[Track], arrived: Track) -> bool:
-    """Returns whether a pile's top card has shown nearby, and nothing has shown in its old place since."""
+    """Returns whether a pile's top card has shown nearby, and nothing has shown in its old place since.
+
+    The hand that lays a card may push the pile too, so the top card may have been only glimpsed in the old place.
+    """
     top = next((track for track in reversed(chain) if track.weight >= BELIEVED and track.kind != "bare"), None)
     return (
         top is not None
-        and top.name == arrived.name
+        and any(track.name == arrived.name and top.first <= track.first <= arrived.first for track in chain)
         and top.last <= arrived.first
         and arrived.landed - top.last < _SLIDE_SHOWS_WITHIN_S
         and abs(top.pose.place - arrived.pose.place) < _FARTHEST_SLIDE

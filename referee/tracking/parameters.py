@@ -56,8 +56,8 @@ class OwnerWeights:
 
     hand: float = 1.5
     slow_hand: float = 0.2
-    arm: float = 3.0
-    path: float = 1.5
+    arm: float = 1.5
+    path: float = 2.0
     source: float = 4.5  # the card had just left one of the player's piles
     hidden_source: float = -0.5  # their piles had not shown it, but the Nerts pile or the waste had been out of view
     no_source: float = -1.5  # their piles were in view, and had not shown it

@@ -17,6 +17,7 @@ BELIEVED = 5.0  # the weight from which a track is surely a card that lies there
 _ON_IT, _IN_ITS_PLACE = 0.3, 0.5  # the share of a card that must lie over a pile, and over a place with no sure card
 _PUSHED = 0.05  # the share of its old place that a card still covers
 _CLEAR, _CLEAR_OF_HANDS = 0.5, 0.9
+_GLIMPSE = 0.02  # what a reading under fingers counts for, beside a clear one; they come many times a second
 _SMALLEST_WHOLE = 0.86  # of a card's usual size; half of a two, beside an arm, passes for a small ace
 _UNMOVED = 0.04  # card widths; no hand holds a card so still for long
 _AT_REST_S, _LET_GO_S = 0.3, 0.3
@@ -78,7 +79,7 @@ class Track:
         self.clear, self._latest, self.last = max(self.clear, sighting.clear), sighting, t
         if sighting.arrival:
             self.arrivals.append(Landing(sighting.still_since or t, sighting.pose, sighting.arrival))
-        vote = 0.1 + sighting.clear
+        vote = _GLIMPSE + sighting.clear
         self._votes.update({name: vote * chance for name, chance in sighting.chances.items()})
         self._voters += vote
         chances = {name: round(votes / self._voters, 3) for name, votes in self._votes.most_common(4)}

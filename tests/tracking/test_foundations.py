@@ -154,6 +154,27 @@ def test_a_pile_that_is_pushed_along_in_plain_view_is_not_counted_twice(story):
     assert story.cards() == ["AS 2S 3S"]
 
 
+def test_a_pile_that_is_pushed_by_the_hand_that_lays_a_card_is_not_counted_twice(story):
+    story.build("AS 2S 3S", 0)
+    story.hide(0)
+    story.see(Sighting("face", Pose(0j, 0.0), {"4S": 1.0}, 0.1))
+    story.see(Sighting("hidden", Pose(0j, 0.0)))
+    story.see(Sighting("face", Pose(1.2 + 0j, 0.0), {"4S": 1.0}, 1.0))
+    story.see(Sighting("bare", Pose(0j, 0.0), still_since=story.t))
+    story.wait(0.6)
+    story.lay("5S", 0, pose=Pose(1.2 + 0j, 0.0))
+    assert story.cards() == ["AS 2S 3S 4S 5S"]
+
+
+def test_glimpses_under_fingers_do_not_outvote_a_clear_reading(story):
+    story.build("AD 2D", 0)
+    story.hide(0)
+    for chances, clear in [({"3C": 0.55, "3D": 0.45}, 0.01)] * 4 + [({"3C": 1.0}, 1.0)]:
+        story.see(Sighting("face", Pose(0.3 + 0j, 0.0), chances, clear))
+    story.wait(0.6)
+    assert story.record().tracker.piles[0].tracks[-1].chances["3C"] > 0.95
+
+
 def test_a_card_that_lands_beside_its_pile_and_is_put_straight_begins_no_pile(story):
     story.lay("AS", 0, pose=Pose(0j, 0.0))
     story.lay("2S", 0, pose=Pose(0.8 + 0j, 0.0))

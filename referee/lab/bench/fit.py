@@ -15,7 +15,7 @@ from referee.tracking.record import Record
 from referee.tracking.report import RoundReport
 from referee.tracking.rounds import RoundDecoder
 
-# These are chosen on real video, where the cues are worth other amounts than on renders.
+# These must suit real video too, where the cues are worth other amounts than on renders.
 _SET_ON_REAL_CLIPS = ("tracks", "any_pile", "owners.hand", "owners.slow_hand", "owners.arm", "owners.path")
 _STEP = 1.0
 _WORTH_A_STEP = 0.75  # of loss; less is sooner the luck of these rounds
