@@ -35,6 +35,6 @@ def test_the_count_that_found_both_ends_is_preferred():
     assert (len(spread.cards), spread.cut_off) == (5, False)
 
 
-def test_what_only_one_size_finds_is_kept_even_if_it_is_cut_off():
-    whole, piece = row({3: 1.0}), row({4: 1.0}, left=500, cut_off=True)
-    assert combined({whole: 100, piece: 100}, {}, WIDTH) == [whole, piece]
+def test_what_only_one_size_finds_is_kept_unless_it_is_a_row_with_no_ends():
+    whole, half_hidden, floor = row({3: 1.0}), row({1: 1.0}, 300, cut_off=True), row({4: 1.0}, 600, cut_off=True)
+    assert combined({whole: 100, half_hidden: 20, floor: 100}, {}, WIDTH) == [whole, half_hidden]

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial.distance import cdist
 
+from referee.vision.backs.photo_scale import FEW_CARDS
 from referee.vision.backs.seen import Reading, SeenSpread, averaged
 
 Count = dict[SeenSpread, float]  # each spread, and how many of the picture's pixels its cards explain
@@ -29,8 +30,10 @@ def combined(first: Count, second: Count, card_width_px: float) -> list[SeenSpre
         rivals = [{spread: count[spread] for spread in count if spread in group} for count in (first, second)]
         if all(len(rival) == 1 for rival in rivals):
             spreads.append(_both(rivals[0] | rivals[1]))
-        else:
+        elif all(rivals):
             spreads += max(rivals, key=lambda rival: (sum(rival.values()), len(rival)))
+        else:  # A count can overlook a half-hidden card, but a long row with no ends is a floor or a cloth.
+            spreads += [spread for spread in group if not spread.cut_off or len(spread.cards) <= FEW_CARDS]
     return spreads
 
 
