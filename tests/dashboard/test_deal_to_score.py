@@ -1,11 +1,10 @@
-"""The demo's whole rendered round in a browser, through the real models, from the deal to the recorded score."""
+"""A whole rendered round at real pace in a browser, through the real models, from the deal to the recorded score."""
 
 import json
 from collections import deque
 from contextlib import closing
 from functools import partial
 from itertools import islice
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -13,7 +12,6 @@ from playwright.sync_api import expect
 from referee.capture.frames import Frame
 from referee.capture.video import VideoFile
 from referee.live.station import Station
-from referee.resources import bundled
 from referee.store.table_file import load_table
 from tests.browsing import button
 from tests.live.evenings import Evening
@@ -23,13 +21,13 @@ ENDING_FRAMES, ENDING_S = 15, 1.0  # shown again after Undo, so that the camera 
 
 
 @pytest.fixture
-def folder():
-    return bundled("demo")
+def folder(shared):
+    return shared / "whole" / "four"
 
 
 @pytest.fixture
-def truth():
-    return json.loads((Path(__file__).parents[1] / "simulator/demo_truth.json").read_text())
+def truth(folder):
+    return json.loads((folder / "truth.json").read_text())
 
 
 @pytest.fixture
@@ -57,9 +55,9 @@ def play(evening, frames):
 
 def with_easts_nerts_pile_painted_out(frames):
     for frame in frames:
-        if frame.t > 37:
+        if 86.3 < frame.t < 97:
             image, (width, height) = frame.rgb().copy(), frame.size_wh
-            place = image[int(0.39 * height) : int(0.67 * height), int(0.804 * width) : int(0.87 * width)]
+            place = image[int(0.5 * height) : int(0.71 * height), int(0.695 * width) : int(0.77 * width)]
             place[:] = place[0, 0]
             frame = Frame.from_rgb(image, frame.t)
         yield frame
