@@ -1,10 +1,11 @@
-"""A whole rendered round at real pace in a browser, through the real models, from the deal to the recorded score."""
+"""Whole rendered rounds in a browser, through the real models, from the deal to the recorded score."""
 
 import json
 from collections import deque
 from contextlib import closing
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 from referee.capture.frames import Frame
 from referee.capture.video import VideoFile
 from referee.live.station import Station
+from referee.resources import bundled
 from referee.store.table_file import load_table
 from tests.browsing import button
 from tests.live.evenings import Evening
@@ -21,13 +23,14 @@ ENDING_FRAMES, ENDING_S = 15, 1.0  # shown again after Undo, so that the camera 
 
 
 @pytest.fixture
-def folder(shared):
-    return shared / "whole" / "four"
+def folder(request, shared):
+    return bundled("demo") if request.param == "demo" else shared / request.param
 
 
 @pytest.fixture
 def truth(folder):
-    return json.loads((folder / "truth.json").read_text())
+    demos = Path(__file__).parents[1] / "simulator/demo_truth.json"
+    return json.loads((demos if folder == bundled("demo") else folder / "truth.json").read_text())
 
 
 @pytest.fixture
@@ -55,9 +58,9 @@ def play(evening, frames):
 
 def with_easts_nerts_pile_painted_out(frames):
     for frame in frames:
-        if 86.3 < frame.t < 97:
+        if frame.t > 37:
             image, (width, height) = frame.rgb().copy(), frame.size_wh
-            place = image[int(0.5 * height) : int(0.71 * height), int(0.695 * width) : int(0.77 * width)]
+            place = image[int(0.39 * height) : int(0.67 * height), int(0.804 * width) : int(0.87 * width)]
             place[:] = place[0, 0]
             frame = Frame.from_rgb(image, frame.t)
         yield frame
@@ -71,6 +74,7 @@ def assert_recorded(page, book, truth):
     assert book.game.rounds[0].result.hands[truth["caller"]].called
 
 
+@pytest.mark.parametrize("folder", ["whole/four"], indirect=True)
 def test_a_round_scores_itself_with_no_tap_and_undo_opens_it_again(evening, book, folder, truth, page):
     expect(page.get_by_text("Deal 13 cards")).to_be_visible()
     ending = deque(maxlen=ENDING_FRAMES)
@@ -85,6 +89,7 @@ def test_a_round_scores_itself_with_no_tap_and_undo_opens_it_again(evening, book
     assert {name: each.center for name, each in book.sheet(1).counts.items()} == truth["center"]
 
 
+@pytest.mark.parametrize("folder", ["demo"], indirect=True)
 def test_a_nerts_pile_that_was_never_shown_is_one_question(evening, book, folder, truth, page):
     play(evening, with_easts_nerts_pile_painted_out(VideoFile(folder / "round.mp4")))
     expect(asked := page.locator(".question")).to_contain_text("East, how many cards are left")

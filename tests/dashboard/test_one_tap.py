@@ -56,7 +56,7 @@ navigator.mediaDevices.getUserMedia = async () => (await room.resume(), micropho
 class Eyes:
     """Stands in for the watcher and the count. It sees each sighting of `ahead` at its time, and counts `tally`."""
 
-    card_width_px, tally = 10.0, None
+    card_width_px, changes, tally = 10.0, True, None
 
     def __init__(self):
         self.ahead = deque([Observation(0.0, view=VIEW)])
