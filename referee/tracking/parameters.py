@@ -72,7 +72,7 @@ class Parameters:
     owners: OwnerWeights = OwnerWeights()
     misread: float = 10.0  # the reader ruled out the true name of an ordinary card
     misread_number: float = 7.5  # or of a numbered one, which it reads less surely
-    any_pile: StepCosts = StepCosts(first=7, misfit=1.5, lift=1, uncover=1, remove=2, nudge=0.5, to_nowhere=2.5)
+    any_pile: StepCosts = StepCosts(first=7, misfit=2, lift=1, uncover=1, remove=2, nudge=0.5, to_nowhere=2.5)
     foundation: StepCosts = StepCosts(
         first=5.5,
         out_of_place=2,
