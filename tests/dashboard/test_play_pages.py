@@ -12,7 +12,7 @@ from referee.game import events
 from referee.server.colours import COLOUR_NAMES, with_deck_colours
 from referee.server.remarks import remarks_on, still_needed
 from tests.accessibility import PHONE, assert_accessible
-from tests.browsing import button, follow, pretend_camera, type_into
+from tests.browsing import all_sent, button, follow, pretend_camera, settle, type_into
 from tests.game.builders import left_of, or_else, report_of, spread_of, table_of, tally_of, watched
 
 ROUND = {"center": {"North": 3, "South": 1}, "left": {"South": 2}, "callers": ["North"]}
@@ -176,7 +176,9 @@ def test_a_false_call_is_taken_back_with_its_undo_in_sight(served, host, book, o
     button(page, "False call").click()
     button(page, "Keep playing").click()
     expect(page.get_by_role("dialog")).to_have_count(0)
+    all_sent(page)  # the dialog closes first, and a camera resumes only once the referee has been told
     book.observe(book.game.open_key, replace(IN_DOUBT, phase="playing", ended=None, tally=None))
+    settle(page)
     expect(button(page, "Undo")).to_be_in_viewport()
     assert_accessible(page)
     button(page, "Undo").press("Enter")
