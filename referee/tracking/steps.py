@@ -151,7 +151,7 @@ class Steps:
     def _stay_steps(self, state: State, pile: tuple[Card, ...]) -> Iterator[Choice]:
         """Yields the steps by which a card that is known shows again, once any above it have been lifted."""
         for depth, card in enumerate(reversed(pile)):
-            index = card.laid_by if depth else state.seen
+            index = self._last_shown(card, pile[-depth]) if depth else state.seen
             earlier, moved = self._evidence[index], self._moved_from(index)
             is_read_alike = earlier.track.name == self._now.track.name and moved < SAME_POSE
             if depth and card.name == UNKNOWN and (name := self._now.track.name):
@@ -164,10 +164,16 @@ class Steps:
                 cost = max(0.0, self._misread_cost(card.face) - already) + self._lift_cost(state, depth)
                 face = self._now.track.name if is_read_alike else card.face
                 cost += self._costs.nudge * (1 + depth) * min(2.0, max(0.0, moved / SAME_POSE - 1))
-                if moved < SAME_POSE / 2:
-                    cost -= self._costs.same_pose * self._now.let_go * self._now.chances.get(face or "", 0.0)
+                as_it_lay = min(1.0, max(0.0, 2 * (1 - moved / SAME_POSE)))  # lifting a card drags the one beneath
+                cost -= self._costs.same_pose * as_it_lay * self._now.let_go * self._now.chances.get(face or "", 0.0)
                 kept = *pile[: len(pile) - depth - 1], card._replace(let_go=max(card.let_go, self._now.let_go))
                 yield cost, Step("stay", depth), State(kept, self._index, state.beneath)
+
+    def _last_shown(self, card: Card, above: Card) -> int:
+        """Returns the last track in which a card lay by itself before another covered it, since it may be nudged."""
+        between = reversed(range(card.laid_by, above.laid_by))
+        lay_so = (n for n in between if self._evidence[n].let_go >= 1 and self._evidence[n].track.name == card.face)
+        return next(lay_so, card.laid_by)
 
     def _lay_options(self, pile: tuple[Card, ...], occluded_s: float) -> Iterator[tuple[float, tuple[Card, ...]]]:
         """Yields the cards that may have been laid on a pile, with their cost."""
