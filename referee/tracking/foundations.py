@@ -17,6 +17,7 @@ from referee.vision.sightings import JOKER, FrameTime
 IN_THE_AIR_S = 1.0  # a last card may land this long after the sweep begins
 _SWEPT_SHARE, _SWEEP_S = 0.34, 15.0  # so many of the unfinished piles going within this time is the end of play
 _GONE_AFTER_S = 8.0  # nobody leans over a pile for so long
+_GONE_AT_THE_END_S = 3.0  # people stop a recording as soon as the backs are spread
 _STARTERS_THAT_CONFIRM = 3
 _DEAL_S = 3.0  # between the cards of one row
 _BESIDE, _AMONG = 1.8, 3.5  # card widths
@@ -91,18 +92,19 @@ def in_play(central: Sequence[DecodedPile], outside: Sequence[Track], center_is_
     return sorted(built + lone, key=lambda pile: pile.cards[0].first_track.id)
 
 
-def sweep_of(foundations: Sequence[DecodedPile], record: Record) -> tuple[float | None, float | None]:
+def sweep_of(foundations: Sequence[DecodedPile], record: Record, *, is_last: bool) -> tuple[float | None, float | None]:
     """Returns when the foundations began to be swept away, and when they are only suspected to have been.
 
     Each is in seconds on the frames' clock, or None. A sweep is suspected when piles have left and no card has been
-    built since.
+    built since. `is_last` says that no more frames will come.
     """
+    gone_after_s = _GONE_AT_THE_END_S if is_last else _GONE_AFTER_S
     unfinished = [pile for pile in foundations if builds_on(pile) and not is_finished(pile)]
     seen_from = max((end for _, end in record.blind), default=-math.inf)
     left = {
         pile: pile.removed or (pile.last_seen, pile.last_seen + IN_THE_AIR_S)
         for pile in unfinished
-        if pile.removed or record.t - max(pile.last_seen, seen_from) > _GONE_AFTER_S
+        if pile.removed or record.t - max(pile.last_seen, seen_from) > gone_after_s
     }
     suspected = None
     for since, noticed in sorted(times for times in left.values() if times[0] > record.resumed_s):

@@ -55,7 +55,7 @@ class RoundDecoder:
             self._memo.forget_unused()
         after = -math.inf if record.began.after_s is None else record.began.after_s
         foundations, others = self._piles(view, after, math.inf)
-        self.swept_s, suspected = sweep_of(foundations, record)
+        self.swept_s, suspected = sweep_of(foundations, record, is_last=is_last)
         followed, removed = None, {foundation.cards[0].first_track for foundation in foundations if foundation.removed}
         if self.swept_s is not None:
             following, _ = self._piles(view, self.swept_s + IN_THE_AIR_S, math.inf)

@@ -109,6 +109,17 @@ def test_a_legal_card_that_is_taken_back_is_withdrawn(story):
     assert (story.plays()[-1], story.cards()) == ("3S legal withdrawn", ["AS 2S"])
 
 
+@pytest.mark.parametrize("dragged", [0.0, 0.12])
+def test_a_card_is_seen_to_be_taken_back_from_one_that_had_been_nudged(story, dragged):
+    story.build("AS 2S", 0)
+    story.slide(0, 0.3)
+    story.lay("3S", 0.3)
+    _, pose = story.piles[0.3][-2]
+    story.piles[0.3][-2] = "2S", Pose(pose.place + dragged, pose.angle)
+    story.lift(0.3)
+    assert (story.plays()[-1], story.cards()) == ("3S legal withdrawn", ["AS 2S"])
+
+
 def test_the_rule_settles_a_doubtful_reading(story):
     story.build("AS 2S", 0)
     story.lay("3S", 0, read={"3C": 0.6, "3S": 0.4})

@@ -45,6 +45,15 @@ def test_piles_that_come_back_into_view_were_not_swept(played):
     assert played.report().phase == "playing"
 
 
+@pytest.mark.parametrize(("hidden_s", "phase"), [(1.5, "playing"), (4, "counting")])
+def test_a_recording_that_stops_soon_after_the_piles_are_turned_over_has_ended(played, hidden_s, phase):
+    for at in PLACES:
+        played.hide(at)
+    played.wait(hidden_s)
+    assert played.report().phase == "playing"
+    assert RoundDecoder(played.record(), played.table).report(is_last=True).phase == phase
+
+
 def test_plays_after_the_call_are_late_until_it_is_moved_or_false(played):
     played.call()
     played.lay("4S", 0)
