@@ -157,5 +157,5 @@ def _spreads_in(picture: PatchPicture, counter: SpreadCounter, faces: FaceFinder
 def _is_face_up(picture: PatchPicture, faces: FaceFinder) -> bool:
     """Returns whether a patch is really of faces, since those of a numbered deck can be as colourful as backs."""
     boxes = faces.detect(picture.image, float(picture.card_width_px))
-    on_it = [box for box in boxes if box.kind == "face" and is_inside(tuple(box.center), picture.outline)]
+    on_it = [box for box in boxes if is_inside(tuple(box.center), picture.outline)]
     return any(sighting.card in sighting.names for sighting in faces.read(picture.image, on_it))

@@ -146,10 +146,14 @@ class Watcher:
         return found
 
     def _read_new(self, frame: Frame, spots: Spots, place: TablePlace, reach: float) -> list[CardReading]:
-        """Returns the faces within `reach` card widths of a place that are at no known spot."""
+        """Returns the cards within `reach` card widths of a place that are at no known spot.
+
+        The detector takes some colourful faces for backs, so in the center the reader is asked about those too.
+        """
         region = Region(self._finder, frame, self._camera.table_to_pixels, place, reach)
         known = [spot.last.pose.place for spot in spots.known if spot.empty_at is None]
-        faces = [(box, complex(*box.center)) for box in region.detect() if box.kind == "face"]
+        boxes = [(box, complex(*box.center)) for box in region.detect()]
+        faces = [(box, at) for box, at in boxes if box.kind == "face" or spots.is_central(at)]
         fresh = [box for box, at in faces if region.holds(at) and all(abs(at - other) > 0.5 for other in known)]
         return region.read(fresh, in_the_open=False)
 
