@@ -18,6 +18,7 @@ _CHANGED = 22  # levels of any one colour
 _OTHER_COLOUR = 0.12  # of any one colour's share of the brightness, which a shadow leaves as it is
 _SMALLEST_CHANGE, _MOST_SEARCHED = 0.15, 130  # square card widths
 _NEAR, _MARGIN = 0.3, 0.7  # card widths around a patch: where nothing should be moving, and in its picture
+_FADE = 0.5  # card widths
 _OWN_RIM_PX = 5  # a card may reach so far beyond its patch's outline
 _MOSTLY = 0.6
 _RECALLED = 0.8  # what a cell that is recalled from under a hand is worth, against one that shows
@@ -65,6 +66,8 @@ class Patches:
         self._patch = np.zeros(cells, int)  # the number of the patch at each cell, or 0
         self._colour = np.zeros((*cells, 3), np.float32)  # of each patch's cells, when they were new
         self._unpictured = np.zeros(cells, bool)  # the patches' cells that no clear picture shows
+        # Cells that look as they did in a clear picture. A bold cloth passes for backs in one search and not the next.
+        self._as_pictured = np.zeros(cells, bool)
         self._waiting: list[_Waiting] = []
         self._pictured: Counter[int] = Counter()
         self._last_number, self._plane = 0, np.eye(3)
@@ -95,6 +98,7 @@ class Patches:
         colour = cv2.blur(small, (3, 3)).astype(np.float32) + 20
         colour /= cv2.transform(colour, np.ones((3, 3)))
         is_new = ((differs(colour, self._colour, _OTHER_COLOUR) > 0) | (self._patch == 0)) & still.at_rest
+        self._as_pictured &= (differs(small, self._searched, _CHANGED) == 0) | ~still.at_rest
         searched, outlines = self._search(small, card_width_px)
         is_bare = searched & still.at_rest
         for outline in outlines:
@@ -106,7 +110,7 @@ class Patches:
             numbers = [int(number) for number in np.unique(self._patch[cells]) if number] or [self._last_number]
             new = cells & is_new
             self._patch[cells & still.at_rest] = numbers[0]
-            self._colour[new], self._unpictured[new] = colour[new], True
+            self._colour[new], self._unpictured[new] = colour[new], ~self._as_pictured[new]
             unpictured = cv2.morphologyEx((cells & self._unpictured).view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2)))
             if unpictured.sum() >= _SMALLEST_CHANGE * card_cells**2:
                 self._take(outline, cells, numbers, card_width_px)
@@ -153,6 +157,7 @@ class Patches:
         is_clear = bool(still.shows[around].all())
         clear = float(np.where(still.shows[around], 1, _RECALLED * still.at_rest[around]).sum())
         self._unpictured[cells] &= not is_clear
+        self._as_pictured[cells] |= is_clear
         self._unsearched[cells] = not is_clear
         is_small, pictured = bool(cells.sum() < _HELD_AREA * card_cells**2), self._pictured[numbers[0]]
         if is_held := is_small and pictured >= _HELD_PICTURES:
@@ -187,7 +192,10 @@ class Patches:
         to_cells = np.diag([SMALL_WIDTH, SMALL_WIDTH, size[0]]) @ to_frame
         is_other = (cv2.warpPerspective(others, to_cells, wh, flags=cv2.WARP_INVERSE_MAP) > 0) & (around > _OWN_RIM_PX)
         if (table := image[(around > margin / 2) & (around <= margin) & ~is_other]).size:
-            image[(around > margin) | is_other] = np.median(table[::7], axis=0)
+            # The paint fades in, since the network takes whatever a sharp line encloses for a back.
+            inside = cv2.distanceTransform(((around <= margin) & ~is_other).view(np.uint8), cv2.DIST_L2, 3)
+            kept = np.where(around > _OWN_RIM_PX, np.minimum(inside / (_FADE * card_width_px), 1), 1).astype(np.float32)
+            image = cv2.blendLinear(image, np.full_like(image, np.median(table[::7], axis=0)), kept, 1 - kept)
         to_picture = np.diag([*1 / size, 1]) @ to_frame
         return PatchPicture(self._still.t, image, flat - corner, to_picture, size, card_width_px, np.array(numbers))
 

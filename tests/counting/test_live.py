@@ -1,6 +1,7 @@
 """The count over frames, with rows of red cards, a stand-in for the networks, and a hand that passes over."""
 
 import threading
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -95,6 +96,18 @@ def test_a_stock_that_fidgets_is_seldom_pictured_and_a_row_in_its_place_is_count
     fidgeting = [(1, (1, 100 + 14 * (n % 2))) for n in range(20)]
     assert 9 in shown(live.LiveCount(TABLE), film((1,), *fidgeting, (1.5, (9, 100))))
     assert counter.pictures <= 8
+
+
+def test_a_cloth_that_passes_for_backs_now_and_then_is_pictured_once(counter, monkeypatch):
+    searches, corners = cycle([True, False]), np.array([(150, 60), (260, 60), (260, 130), (150, 130)])
+
+    def search(self, small, card_width_px):
+        self._searched[:] = small
+        return np.ones(small.shape[:2], bool), [corners] * next(searches)
+
+    monkeypatch.setattr(patches.Patches, "_search", search)
+    shown(live.LiveCount(TABLE), film((8,)))
+    assert counter.pictures == 1
 
 
 def test_a_row_is_counted_whole_although_a_hand_is_always_over_some_of_it():
