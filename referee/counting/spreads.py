@@ -18,6 +18,7 @@ _LONGER = 0.2  # a spread that has grown by this much shows more
 _MUDDLED = 0.2  # a count with so much more doubt than another has something lying on it
 _A_HAND = 4.0  # which may make it seem this much longer, for each unit of that further doubt
 _DISTURBED = 0.4  # the further doubt of a count in which something was moving
+_PLAIN = 0.98  # the chance of a reading in which no hand is taken for a card
 _MOST = 0.7  # of a spread's cards
 _LAYING_S = 4.0  # for which a spread may still be drawn out or straightened
 _UNDER_A_HAND_S = 6.0  # within this time, a muddled count is of whatever lies clear in its place
@@ -80,22 +81,31 @@ class SpreadLedger:
 
     def _best(self, olds: list[Spread], news: list[Spread]) -> list[Spread]:
         """Returns whichever shows more. Two counts of the same cards are averaged, since their errors go together."""
+        if not olds:
+            return news
         was, now = (sum(map(self._length, some)) for some in (olds, news))
         clearer, muddier = sorted((olds, news), key=self._doubt)
         further_doubt = self._doubt(muddier) - self._doubt(clearer)
-        if olds and further_doubt > _MUDDLED and abs(now - was) < _A_HAND * min(further_doubt, 1):
+        has_grown = now > was + _LONGER and self._is_being_laid(olds[0], news[0])
+        if further_doubt > _MUDDLED and abs(now - was) < _A_HAND * min(further_doubt, 1) and not has_grown:
             return clearer
-        if not olds or abs(now - was) > _LONGER:
+        if abs(now - was) > _LONGER:
             return news if now > was else olds
         if len(olds) > 1 or len(news) > 1:
             return clearer
         self._looks[olds[0].id] += 1
         return [_averaged({olds[0]: self._looks[olds[0].id] / self._doubt(olds), news[0]: 1 / self._doubt(news)})]
 
+    def _is_being_laid(self, old: Spread, new: Spread) -> bool:
+        """Returns whether a spread that has only just been seen is plain to read, whatever is moving beside it."""
+        is_plain = bool(new.readings) and new.readings[0].chance > _PLAIN and not new.cut_off
+        return is_plain and 0 < new.t - old.t < _LAYING_S and not self._looks[old.id]
+
     def _doubt(self, spreads: list[Spread]) -> float:
-        chances = (spread.readings[0].chance if spread.readings else 0 for spread in spreads)
-        flaws = (spread.cut_off + _DISTURBED * (spread in self._disturbed) for spread in spreads)
-        return sum(_LEAST_DOUBT + 1 - chance + flaw for chance, flaw in zip(chances, flaws, strict=True))
+        """Returns the mean doubt of some spreads, by their cards, so that a scrap beside a clear one adds little."""
+        chances = np.array([spread.readings[0].chance if spread.readings else 0 for spread in spreads])
+        flaws = np.array([spread.cut_off + _DISTURBED * (spread in self._disturbed) for spread in spreads])
+        return float(np.average(_LEAST_DOUBT + 1 - chances + flaws, weights=[len(spread.cards) for spread in spreads]))
 
     def _length(self, spread: Spread) -> float:
         """Returns about how far a spread's cards have been drawn out. A back that is nobody's may be a hand."""

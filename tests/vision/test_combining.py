@@ -38,3 +38,8 @@ def test_the_count_that_found_both_ends_is_preferred():
 def test_what_only_one_size_finds_is_kept_unless_it_is_a_row_with_no_ends():
     whole, half_hidden, floor = row({3: 1.0}), row({1: 1.0}, 300, cut_off=True), row({4: 1.0}, 600, cut_off=True)
     assert combined({whole: 100, half_hidden: 20, floor: 100}, {}, WIDTH) == [whole, half_hidden]
+
+
+def test_a_whole_row_is_preferred_to_the_same_cards_in_two_pieces():
+    whole, pieces = row({5: 1.0}), {row({4: 1.0}, cut_off=True): 70, row({1: 1.0}, 80): 32}
+    assert combined(pieces, {whole: 100}, WIDTH) == [whole]

@@ -31,15 +31,19 @@ def combined(first: Count, second: Count, card_width_px: float) -> list[SeenSpre
         if all(len(rival) == 1 for rival in rivals):
             spreads.append(_both(rivals[0] | rivals[1]))
         elif all(rivals):
-            spreads += max(rivals, key=lambda rival: (sum(rival.values()), len(rival)))
+            spreads += max(rivals, key=lambda rival: (_weight(rival), len(rival)))
         else:  # A count can overlook a half-hidden card, but a long row with no ends is a floor or a cloth.
             spreads += [spread for spread in group if not spread.cut_off or len(spread.cards) <= FEW_CARDS]
     return spreads
 
 
+def _weight(count: Count) -> float:
+    return float(sum(count.values()) + 1) ** _PREFERENCE * (_CUT_OFF if any(one.cut_off for one in count) else 1)
+
+
 def _both(counts: Count) -> SeenSpread:
     """Returns the count that agrees with the mean of their readings, with that mean. Agreement makes it surer."""
-    weights = {one: float(area + 1) ** _PREFERENCE * (_CUT_OFF if one.cut_off else 1) for one, area in counts.items()}
+    weights = {spread: _weight({spread: area}) for spread, area in counts.items()}
     readings = averaged((spread.readings, weight) for spread, weight in weights.items())
     if all(spread.readings[0].numbers == readings[0].numbers for spread in weights):
         others = tuple(Reading(other.decks, (1 - _OWN_SLIPS) * other.chance) for other in readings[1:])

@@ -34,7 +34,7 @@ class SpreadCounter:
         """Returns the spreads in a picture, or a window of one, whose cards' width is known to within a quarter."""
         rough = self._yardstick.resized(image, PhotoScale(card_width_px))
         first = self._described(image, rough)
-        if all(spread.readings[0].chance > _SETTLED or len(spread.cards) <= FEW_CARDS for spread in first):
+        if all(map(_is_settled, first)):
             return _in_order(first)
         return self._counted_again(image, rough.scale, first)
 
@@ -60,6 +60,10 @@ class SpreadCounter:
             for one in read
             if one.is_spread
         }
+
+
+def _is_settled(spread: SeenSpread) -> bool:
+    return len(spread.cards) <= FEW_CARDS or (spread.readings[0].chance > _SETTLED and not spread.cut_off)
 
 
 def _in_order(spreads: Iterable[SeenSpread]) -> list[SeenSpread]:
