@@ -59,6 +59,11 @@ class CameraModel:
         """Returns whether any card has been found to fit the table's plane to."""
         return self._plane is not None or bool(self._samples)
 
+    @property
+    def is_well_measured(self) -> bool:
+        """Returns whether the plane rests on so many cards that they must lie on the table."""
+        return self._fitted_on >= _MOST_SAMPLES / 4
+
     def miniature(self, frame: Frame) -> Array:
         """Returns the small grey picture in which motion is measured."""
         return frame.gray(self._miniature_px)

@@ -23,6 +23,7 @@ _MOST_SCANS = 8  # of known cards in one frame, so that a sweep doesn't stall th
 _TOO_DARK = 28
 _BLOCKED = 0.7  # of the center, taken up by something that is not the table
 _LOST_AFTER_S = 3.0  # with no card found for so long, their size is in doubt
+_LOST_AFTER_COUNT_S = 30.0  # the same, once many cards have given it: no face shows while the backs are counted
 _REACH, _NEW_REACH = 1.26, 1.47  # half a region's side, in card widths: at a known card, and at a likely new one
 _SAME_POSE = 0.12  # card widths
 _UNCOVERED = 0.9  # an ace that is less clear is scanned again, since only lying uncovered shows that it was played
@@ -45,7 +46,7 @@ class Watcher:
         self._finder, self._center, self._seats, self._view = finder, center, seats, view
         self._camera, self._paths = CameraModel(finder, (1, 1), None), PathTracer()
         self._spots: Spots | None = None
-        self._read_at = self._found_at = -np.inf
+        self._read_at = self._lost_at = -np.inf
         self._is_landing = self._is_laid_out = False
 
     def wants(self, t: FrameTime) -> bool:
@@ -70,13 +71,16 @@ class Watcher:
             return Observation(frame.t, trouble=_IS_DARK)
         earlier, earlier_view = self.changes, self._view
         changes = self.changes = self._followed(frame)
-        is_lost = not (self._spots and self._spots.known) and frame.t - self._found_at > _LOST_AFTER_S
+        if changes is not earlier:  # the camera may have been put somewhere else
+            self._lost_at = min(self._lost_at, frame.t + _LOST_AFTER_S)
+        is_lost = not (self._spots and self._spots.known) and frame.t > self._lost_at
         is_new = (is_lost and self._camera.search(frame)) or changes is not earlier
         if not self._camera.is_measured:
             return Observation(frame.t)
         spots = self._spots = self._laid_out(changes)
         sightings = self._scan(frame, spots, everywhere=is_new)
-        self._found_at = frame.t if spots.known else self._found_at
+        if spots.known:
+            self._lost_at = frame.t + (_LOST_AFTER_COUNT_S if self._camera.is_well_measured else _LOST_AFTER_S)
         is_blocked = not sightings and changes.foreground()[spots.center].mean() > _BLOCKED
         moved = None if self._view == earlier_view else self._view
         return Observation(frame.t, tuple(sightings), moved, _IS_BLOCKED if is_blocked else None)
@@ -146,7 +150,7 @@ class Watcher:
         return found
 
     def _read_new(self, frame: Frame, spots: Spots, place: TablePlace, reach: float) -> list[CardReading]:
-        """Returns the cards within `reach` card widths of a place that are at no known spot.
+        """Returns the faces within `reach` card widths of a place that are at no known spot.
 
         The detector takes some colourful faces for backs, so in the center the reader is asked about those too.
         """
@@ -155,7 +159,7 @@ class Watcher:
         boxes = [(box, complex(*box.center)) for box in region.detect()]
         faces = [(box, at) for box, at in boxes if box.kind == "face" or spots.is_central(at)]
         fresh = [box for box, at in faces if region.holds(at) and all(abs(at - other) > 0.5 for other in known)]
-        return region.read(fresh, in_the_open=False)
+        return [one for one in region.read(fresh, in_the_open=False) if one.box.kind == "face" or is_sure_face(one)]
 
     def _add_sightings(self, spots: Spots, readings: list[CardReading], found: list[Sighting]) -> None:
         """Adds the readings to this frame's sightings, less those beneath another, and moves the spots to them."""
