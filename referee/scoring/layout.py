@@ -21,6 +21,7 @@ _HARDLY_SPREAD = 1.25  # times the area of one card
 _SORTING_S = 5.0  # at least, between swiping a Nerts pile and laying out the sorted cards
 _HEAP_DOUBT = 0.2  # a few backs that are so hard to read, where a taller pile lay, are its untidy edges
 _IN_A_HAND = 50  # odds that a mixed spread outside the center is a held stock, before its length is weighed
+_NEAR_PLAYER = 0.7  # of the way from a player's own piles to their seat
 _MAY_REPEAT = 0.3  # odds
 _SQUARED = 2  # backs, at most, show of a pile that is not spread
 _NOT_A_COUNT, _PARTLY_SEEN = 0.003, 0.5  # the odds that the camera's mixed spread is of cards in passing
@@ -65,6 +66,7 @@ def layout_of(evidence: Evidence) -> Layout:
                 is_early=early,
                 is_squared=_is_squared(spread),
                 is_stack=spread.stack,
+                is_held=by_camera and _is_squared(spread) and _is_near_player(spread, deck, evidence),
                 on_pile=_height_under(shown[number], evidence) > 1 + _SQUARED,
                 center_only=evidence.center_only,
             )
@@ -95,7 +97,7 @@ def stacks(evidence: Evidence, accuracy: Accuracy) -> dict[int, WatchedPile]:
     return {
         pile: WatchedPile(
             tuple(beliefs[number] for number in cards),
-            accuracy.missed,
+            accuracy.missed + unseen.get(pile, 0) / len(cards),  # one may lie under a card that seemed to skip a rank
             min(accuracy.missed + unseen.get(pile, 0) + blind, 1),
         )
         for pile, cards in cards_by_pile(evidence).items()
@@ -121,6 +123,16 @@ def _is_squared(spread: Spread) -> bool:
     """Returns whether a spread covers hardly more of the table than its top card, as an untidy stock does."""
     areas = [area(np.array(card.outline)) if card.outline else 0 for card in spread.cards]
     return len(areas) == 1 or (len(areas) <= 1 + _SQUARED and sum(areas) < _HARDLY_SPREAD * max(areas))
+
+
+def _is_near_player(spread: Spread, deck: int, evidence: Evidence) -> bool:
+    """Returns whether a spread lies much nearer to its player than the piles that they played from did."""
+    player, place = evidence.table.players[deck], np.array([spread.x, spread.y])
+    own = [(pile.x, pile.y) for pile in evidence.report.own_piles if pile.player == player.name]
+    if not own or len(player.seats) != 1:
+        return False
+    to_seat = player.seats[0] - np.mean(own, axis=0)
+    return bool((place - np.mean(own, axis=0)) @ to_seat > _NEAR_PLAYER * (to_seat @ to_seat))
 
 
 def _height_under(shown: Shown, evidence: Evidence) -> int:

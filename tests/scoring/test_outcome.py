@@ -7,6 +7,7 @@ import pytest
 from referee.scoring.corrections import corrected
 from referee.scoring.evidence import Evidence
 from referee.scoring.outcome import Question, outcome_of
+from referee.tracking.report import OwnPile
 from tests.scoring.rounds import AT_SEAT, LEFT, PILES, TRUTH, rows, showing, spread, table_of, watched, with_play
 
 FANS = rows(LEFT, t=90.0)
@@ -91,6 +92,24 @@ def test_lone_aces_are_counted_where_they_lie():
     turned = [spread(pile, at=(0.32 + 0.05 * number, 0.35)) for number, pile in enumerate(piles)]
     center = {name: "".join(piles).count(name[0]) for name in TRUTH}
     assert [each.pile for each in settles(showing(watched(*piles), *turned, *FANS), center).spreads[:7]] == [*range(7)]
+
+
+def test_a_back_under_a_card_that_seemed_to_skip_a_rank_is_the_card_between():
+    evidence = watched("SNWSWENNSWEN", *PILES[1:])
+    piles = (replace(evidence.report.piles[0], unseen=(0.7, 0.3)), *evidence.report.piles[1:])
+    assert outcome_of(showing(evidence, *TURNED, *FANS)).center["East"].chance < 0.99
+    settles(showing(evidence, *TURNED, *FANS, report=replace(evidence.report, piles=piles)))
+
+
+def test_a_lone_back_beside_its_player_is_sooner_their_stock_than_their_nerts_pile():
+    evidence = watched(*PILES, left=LEFT | {"South": 2})
+    players = tuple(player.model_copy(update={"seat": (0.5, 1.0)}) for player in evidence.table.players)
+    report = replace(evidence.report, own_piles=(OwnPile("South", "nerts", 0.5, 0.75, None),))
+    evidence = replace(evidence, table=evidence.table.model_copy(update={"players": players}), report=report)
+    on_the_table, in_the_hand = (
+        outcome_of(showing(evidence, spread("S", (0.5, y)))).left["South"] for y in (0.8, 0.97)
+    )
+    assert in_the_hand.value == 2 and in_the_hand.chance > on_the_table.chance
 
 
 def test_piles_that_were_gathered_are_not_counted_again_from_a_photo():
