@@ -16,6 +16,7 @@ from referee.vision.watch.background import ChangeMap
 _LOOK_EVERY_S = 0.25
 _CHANGED = 22  # levels of any one colour
 _OTHER_COLOUR = 0.12  # of any one colour's share of the brightness, which a shadow leaves as it is
+_DEEPEST_SHADOW = 1.6  # the most that one divides the brightness by
 _SMALLEST_CHANGE, _MOST_SEARCHED = 0.15, 130  # square card widths
 _NEAR, _MARGIN = 0.3, 0.7  # card widths around a patch: where nothing should be moving, and in its picture
 _FADE = 0.5  # card widths
@@ -64,7 +65,7 @@ class Patches:
         self._unsearched = np.ones(cells, bool)
         self._ignored_until = np.zeros(cells)  # changes in a stock that is held
         self._patch = np.zeros(cells, int)  # the number of the patch at each cell, or 0
-        self._colour = np.zeros((*cells, 3), np.float32)  # of each patch's cells, when they were new
+        self._colour = np.ones((*cells, 3), np.float32)  # of each patch's cells, when they were new
         self._unpictured = np.zeros(cells, bool)  # the patches' cells that no clear picture shows
         # Cells that look as they did in a clear picture. A bold cloth passes for backs in one search and not the next.
         self._as_pictured = np.zeros(cells, bool)
@@ -96,8 +97,7 @@ class Patches:
         card_cells = card_width_px * scale
         small = cv2.resize(still.image, still.at_rest.shape[::-1])
         colour = cv2.blur(small, (3, 3)).astype(np.float32) + 20
-        colour /= cv2.transform(colour, np.ones((3, 3)))
-        is_new = ((differs(colour, self._colour, _OTHER_COLOUR) > 0) | (self._patch == 0)) & still.at_rest
+        is_new = (_is_another_print(colour, self._colour) | (self._patch == 0)) & still.at_rest
         self._as_pictured &= (differs(small, self._searched, _CHANGED) == 0) | ~still.at_rest
         searched, outlines = self._search(small, card_width_px)
         is_bare = searched & still.at_rest
@@ -198,6 +198,13 @@ class Patches:
             image = cv2.blendLinear(image, np.full_like(image, np.median(table[::7], axis=0)), kept, 1 - kept)
         to_picture = np.diag([*1 / size, 1]) @ to_frame
         return PatchPicture(self._still.t, image, flat - corner, to_picture, size, card_width_px, np.array(numbers))
+
+
+def _is_another_print(colour: Array, earlier: Array) -> Array:
+    """Returns the cells whose colours differ by more than a shadow explains."""
+    now, then = (cv2.transform(each, np.ones((3, 3))) for each in (colour, earlier))
+    is_other_shade = np.abs(np.log(now[..., 0] / then[..., 0])) > np.log(_DEEPEST_SHADOW)
+    return np.asarray((differs(colour / now, earlier / then, _OTHER_COLOUR) > 0) | is_other_shade)
 
 
 def _outlines(pixels: Array) -> list[Array]:

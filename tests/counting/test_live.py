@@ -98,6 +98,20 @@ def test_a_stock_that_fidgets_is_seldom_pictured_and_a_row_in_its_place_is_count
     assert counter.pictures <= 8
 
 
+@pytest.mark.parametrize(("light", "pictures"), [(0.75, 1), (0.4, 2)], ids=["in shadow", "another card"])
+def test_a_card_is_pictured_again_if_it_is_much_darker(counter, monkeypatch, light, pictures):
+    corners = np.array([(100, 100), (140, 100), (140, 156), (100, 156)])
+    monkeypatch.setattr(patches.Patches, "_search", lambda self, small, _: (self._still.at_rest, [corners]))
+
+    def frame(t):
+        image = np.full((270, 480, 3), 90, np.uint8)
+        image[100:156, 100:140] = 240 if t < 2 else 240 * light
+        return Frame.from_rgb(image, t)
+
+    shown(live.LiveCount(TABLE), map(frame, np.arange(0, 4, 1 / FPS)))
+    assert counter.pictures == pictures
+
+
 def test_a_cloth_that_passes_for_backs_now_and_then_is_pictured_once(counter, monkeypatch):
     searches, corners = cycle([True, False]), np.array([(150, 60), (260, 60), (260, 130), (150, 130)])
 
