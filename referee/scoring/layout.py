@@ -66,7 +66,7 @@ def layout_of(evidence: Evidence) -> Layout:
                 is_early=early,
                 is_squared=_is_squared(spread),
                 is_stack=spread.stack,
-                is_held=by_camera and _is_squared(spread) and _is_near_player(spread, deck, evidence),
+                is_held=by_camera and len(spread.cards) <= _SQUARED and _is_near_player(spread, deck, evidence),
                 on_pile=_height_under(shown[number], evidence) > 1 + _SQUARED,
                 center_only=evidence.center_only,
             )

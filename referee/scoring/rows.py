@@ -22,7 +22,7 @@ _OUT_OF_TURN, _LEFT_LAST = 0.03, 0.3  # how often sorted cards come well before 
 _LONE_AT_SEAT, _LONE_IN_CENTER, _PAIR, _ANY_LENGTH = 0.5, 0.05, 0.002, 3e-5
 _LONE_ON_PILE, _IN_PHOTO, _LONE_BESIDE_ROWS, _IN_PASSING = 0.2, 1e-3, 0.03, 0.06
 _AS_IF_HELD = 0.1  # how often what is left of a Nerts pile is laid where stocks are held
-_NEAT_STACK = 0.25  # the share of stacks that look like one card
+_NEAT_STACK = 0.15  # the share of stacks that look like one card
 _LOOKS_ONLY = 4.0  # how quickly a row that is hard to read is taken for something that only looks like backs
 _NEGLIGIBLE = 1e-6
 
@@ -39,7 +39,7 @@ class Row:
     is_early: bool | None  # it came well before the last of this deck's rows and the spread piles; None if unknown
     is_squared: bool  # it covers hardly more than one card does
     is_stack: bool  # cards seem to lie squarely beneath its top card
-    is_held: bool  # it is squared, and so near its player that it is probably the stock in their hand
+    is_held: bool  # it shows a card or two, so near its player that it is probably the stock in their hand
     on_pile: bool  # it lies where a tall foundation did, and may be that one turned over
     center_only: bool  # its picture shows nothing but the center's cards
 
