@@ -59,7 +59,7 @@ def bench(
         int | None, typer.Option(min=1, help="How many to simulate. By default 20, or 100 for counts.")
     ] = None,
     seed: Annotated[
-        int | None, typer.Option(min=0, help="The first round to simulate. By default 600, or 9400 for counts.")
+        int | None, typer.Option(min=0, help="The first round to simulate. By default 640, or 9400 for counts.")
     ] = None,
     cache: Annotated[
         Path, typer.Option(metavar="DIR", help="Where whole rounds are kept, so that each is rendered only once.")

@@ -16,7 +16,7 @@ from referee.lab.training.art.ornament import inked
 from referee.lab.training.art.shapes import panel
 from referee.rules.games import GameKey
 
-FITTING_SEEDS, HELD_OUT_SEEDS = range(100, 114), range(600, 620)
+FITTING_SEEDS, HELD_OUT_SEEDS = range(100, 114), range(640, 660)
 # These repeat at different lengths, so that any twenty seeds in a row hold every value in varied company.
 _PLAYERS = (4, 3, 5, 2, 4, 6, 3, 4, 2, 8, 4, 3, 5, 2, 4, 7, 3, 4, 6, 5)
 _GAMES: tuple[GameKey, ...] = ("nerts", "nerts", "nerts", "nerts", "nerts", "dutch_blitz", "ligretto", "nerts", "nerts")
