@@ -28,6 +28,7 @@ from referee.vision.backs.seen import SeenSpread
 from referee.vision.faces.finder import FaceFinder
 from referee.vision.geometry import is_inside
 from referee.vision.watch.background import ChangeMap
+from referee.vision.watch.regions import may_be_a_face
 
 _PICTURES, _COUNTED = "spread-*.npz", "spreads.json"  # in the round's folder
 _BESIDE = 0.3  # card widths; the middle of a card may lie so far outside its patch's ragged outline
@@ -158,4 +159,4 @@ def _is_face_up(picture: PatchPicture, faces: FaceFinder) -> bool:
     """Returns whether a patch is really of faces, since those of a numbered deck can be as colourful as backs."""
     boxes = faces.detect(picture.image, float(picture.card_width_px))
     on_it = [box for box in boxes if is_inside(tuple(box.center), picture.outline)]
-    return any(sighting.card in sighting.names for sighting in faces.read(picture.image, on_it))
+    return any(one.card in one.names and may_be_a_face(one) for one in faces.read(picture.image, on_it))

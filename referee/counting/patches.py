@@ -16,10 +16,10 @@ from referee.vision.watch.background import ChangeMap
 _LOOK_EVERY_S = 0.25
 _CHANGED = 22  # levels of any one colour
 _OTHER_COLOUR = 0.12  # of any one colour's share of the brightness, which a shadow leaves as it is
-_DEEPEST_SHADOW = 1.6  # the most that one divides the brightness by
+_DEEPEST_SHADOW = 1.6  # a shadow divides the brightness by no more than this
 _SMALLEST_CHANGE, _MOST_SEARCHED = 0.15, 130  # square card widths
 _NEAR, _MARGIN = 0.3, 0.7  # card widths around a patch: where nothing should be moving, and in its picture
-_FADE = 0.5  # card widths
+_FADE = 0.5  # card widths over which the table fades into the paint around a patch
 _OWN_RIM_PX = 5  # a card may reach so far beyond its patch's outline
 _MOSTLY = 0.6
 _RECALLED = 0.8  # what a cell that is recalled from under a hand is worth, against one that shows

@@ -38,5 +38,5 @@ def test_a_stock_that_is_held_over_a_row_which_has_settled_adds_no_card():
 
 
 def test_a_scrap_beside_a_clear_row_does_not_let_a_muddled_count_replace_it():
-    scrap, muddled = row(1, left=7.2, chance=0.9, cut_off=True), row(6, chance=0.8, cut_off=True)
+    scrap, muddled = row(1, left=7.5, chance=0.9, cut_off=True), row(7, chance=0.8, cut_off=True)
     assert longest_after((0, True, row(4)), (1, False, scrap), (2, False, muddled)) == 4

@@ -72,6 +72,11 @@ class Region:
         ]
 
 
+def may_be_a_face(reading: CardReading) -> bool:
+    """Returns whether the detector saw a face, or the reader is sure of one. Colourful faces can pass for backs."""
+    return reading.box.kind == "face" or is_sure_face(reading)
+
+
 def is_sure_face(reading: CardReading) -> bool:
     """Returns whether this is an unoccluded face whose name is beyond doubt."""
     return reading.card not in (None, "back", "joker") and reading.confidence > 0.9 and reading.clear > 0.6

@@ -15,7 +15,7 @@ from referee.vision.sightings import JOKER, FrameTime, Observation, Point, Sight
 from referee.vision.watch.arrivals import ArrivalFinder
 from referee.vision.watch.background import CELL_PX, ChangeMap
 from referee.vision.watch.camera_model import CameraModel
-from referee.vision.watch.regions import Region, is_sure_face
+from referee.vision.watch.regions import Region, is_sure_face, may_be_a_face
 from referee.vision.watch.spots import READ_WITHIN, TRIES, Spot, Spots
 
 _STEP_S = 0.039  # at least 15 frames a second are read, and every frame while a card lands
@@ -159,7 +159,7 @@ class Watcher:
         boxes = [(box, complex(*box.center)) for box in region.detect()]
         faces = [(box, at) for box, at in boxes if box.kind == "face" or spots.is_central(at)]
         fresh = [box for box, at in faces if region.holds(at) and all(abs(at - other) > 0.5 for other in known)]
-        return [one for one in region.read(fresh, in_the_open=False) if one.box.kind == "face" or is_sure_face(one)]
+        return list(filter(may_be_a_face, region.read(fresh, in_the_open=False)))
 
     def _add_sightings(self, spots: Spots, readings: list[CardReading], found: list[Sighting]) -> None:
         """Adds the readings to this frame's sightings, less those beneath another, and moves the spots to them."""
