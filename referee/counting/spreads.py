@@ -97,12 +97,12 @@ class SpreadLedger:
         return [_averaged({olds[0]: self._looks[olds[0].id] / self._doubt(olds), news[0]: 1 / self._doubt(news)})]
 
     def _is_being_laid(self, old: Spread, new: Spread) -> bool:
-        """Returns whether a spread that has only just been seen is plain to read, whatever is moving beside it."""
+        """Returns whether `new` is a confident count, made soon after the only earlier count of that spread."""
         is_plain = bool(new.readings) and new.readings[0].chance > _PLAIN and not new.cut_off
         return is_plain and 0 < new.t - old.t < _LAYING_S and not self._looks[old.id]
 
     def _doubt(self, spreads: list[Spread]) -> float:
-        """Returns the mean doubt of some spreads, by their cards, so that a scrap beside a clear one adds little."""
+        """Returns the spreads' mean doubt, weighted by their cards, so that one stray card adds little."""
         chances = np.array([spread.readings[0].chance if spread.readings else 0 for spread in spreads])
         flaws = np.array([spread.cut_off + _DISTURBED * (spread in self._disturbed) for spread in spreads])
         return float(np.average(_LEAST_DOUBT + 1 - chances + flaws, weights=[len(spread.cards) for spread in spreads]))

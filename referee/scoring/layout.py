@@ -131,8 +131,9 @@ def _is_near_player(spread: Spread, deck: int, evidence: Evidence) -> bool:
     own = [(pile.x, pile.y) for pile in evidence.report.own_piles if pile.player == player.name]
     if not own or len(player.seats) != 1:
         return False
-    to_seat = player.seats[0] - np.mean(own, axis=0)
-    return bool((place - np.mean(own, axis=0)) @ to_seat > _NEAR_PLAYER * (to_seat @ to_seat))
+    middle = np.mean(own, axis=0)
+    to_seat = player.seats[0] - middle
+    return bool((place - middle) @ to_seat > _NEAR_PLAYER * (to_seat @ to_seat))
 
 
 def _height_under(shown: Shown, evidence: Evidence) -> int:

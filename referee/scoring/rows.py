@@ -17,11 +17,11 @@ _NOT_LAID_OUT = 0.5  # the chance that a player's sorted cards are never shown
 _FURTHER_ROW = 0.015  # the chance that sorted cards go on in a further row of some given length
 _FEWEST_IN_ROW = 5  # cards; a shorter further row is rare
 _OUT_OF_PLACE = 0.025  # how often a Nerts pile is swiped in the center, or a foundation at a seat
+_AS_IF_HELD = 0.1  # how often what is left of a Nerts pile is laid where stocks are held
 _OUT_OF_TURN, _LEFT_LAST = 0.03, 0.3  # how often sorted cards come well before the last row, and a Nerts pile doesn't
 # How many spreads a player has that are neither center cards nor a Nerts pile.
 _LONE_AT_SEAT, _LONE_IN_CENTER, _PAIR, _ANY_LENGTH = 0.5, 0.05, 0.002, 3e-5
 _LONE_ON_PILE, _IN_PHOTO, _LONE_BESIDE_ROWS, _IN_PASSING = 0.2, 1e-3, 0.03, 0.06
-_AS_IF_HELD = 0.1  # how often what is left of a Nerts pile is laid where stocks are held
 _NEAT_STACK = 0.15  # the share of stacks that look like one card
 _LOOKS_ONLY = 4.0  # how quickly a row that is hard to read is taken for something that only looks like backs
 _NEGLIGIBLE = 1e-6

@@ -170,7 +170,7 @@ class Steps:
                 yield cost, Step("stay", depth), State(kept, self._index, state.beneath)
 
     def _last_shown(self, card: Card, above: Card) -> int:
-        """Returns the last track in which a card lay by itself before another covered it, since it may be nudged."""
+        """Returns the index of the card's last track at rest before `above` covered it. It may have been nudged."""
         between = reversed(range(card.laid_by, above.laid_by))
         lay_so = (n for n in between if self._evidence[n].let_go >= 1 and self._evidence[n].track.name == card.face)
         return next(lay_so, card.laid_by)
